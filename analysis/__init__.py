@@ -1,0 +1,1 @@
+"""The DuckDB store of attempts, its views and statistics."""

@@ -1,0 +1,1 @@
+"""People's answers: importers, published figures and the study server."""

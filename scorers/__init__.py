@@ -1,0 +1,1 @@
+"""From a response to an answer, a structure and an outcome."""

@@ -1,0 +1,1 @@
+"""The entry point through which Inspect finds our tasks, solvers, tools and scorers."""

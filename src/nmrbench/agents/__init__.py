@@ -1,0 +1,1 @@
+"""Inspect solvers and tools over the elucidation engine."""

@@ -1,0 +1,37 @@
+"""Reading and writing molecules."""
+
+from rdkit import Chem, RDLogger
+
+from nmrbench.errors import InputError
+
+MAX_SMILES_LENGTH = 2000
+
+# Bad structures are ordinary input here, and are reported by return value.
+RDLogger.DisableLog("rdApp.*")
+
+_WHOLE_TEXT = Chem.SmilesParserParams()
+_WHOLE_TEXT.parseName = False
+_WHOLE_TEXT.allowCXSMILES = False
+
+
+def read_smiles(text: str) -> Chem.Mol | None:
+    """The molecule that the whole text spells, or None. RDKit alone would accept "" and "CC junk"."""
+    text = text.strip()
+    if not 0 < len(text) <= MAX_SMILES_LENGTH or not text.isascii() or len(text.split()) > 1:
+        return None
+    return Chem.MolFromSmiles(text, _WHOLE_TEXT)
+
+
+def to_mol(structure: str | Chem.Mol) -> Chem.Mol:
+    """A molecule from SMILES that must be valid. A molecule passes through."""
+    if not isinstance(structure, str):
+        return structure
+    mol = read_smiles(structure)
+    if mol is None:
+        raise InputError(f"{structure[:80]!r} is not valid SMILES.")
+    return mol
+
+
+def to_smiles(mol: Chem.Mol, *, stereo: bool = True) -> str:
+    """Canonical SMILES."""
+    return str(Chem.MolToSmiles(mol, isomericSmiles=stereo))

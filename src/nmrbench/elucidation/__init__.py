@@ -1,0 +1,1 @@
+"""Shift prediction, verification and structure search, with no LLM."""

@@ -1,0 +1,1 @@
+"""Name to structure: OPSIN, synonyms and web resolvers."""

@@ -1,0 +1,1 @@
+"""Problem sets, their audit, splits and generation."""

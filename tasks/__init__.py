@@ -1,0 +1,1 @@
+"""Inspect tasks, their prompts and sweeps."""
