@@ -1,1 +1,20 @@
 """Problem sets, their audit, splits and generation."""
+
+from nmrbench.problems.auditing import Finding, Flag, audit
+from nmrbench.problems.catalogue import SET_NAMES, load
+from nmrbench.problems.model import Difficulty, Problem, ProblemSet
+from nmrbench.problems.nmr_challenge import hnmr_numbering
+from nmrbench.problems.posing import make_problem
+
+__all__ = [
+    "SET_NAMES",
+    "Difficulty",
+    "Finding",
+    "Flag",
+    "Problem",
+    "ProblemSet",
+    "audit",
+    "hnmr_numbering",
+    "load",
+    "make_problem",
+]

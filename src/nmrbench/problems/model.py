@@ -1,7 +1,13 @@
 """The one model of a problem that every set uses."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from typing import overload
+
+from pydantic_core import to_json
 
 from nmrbench.chem import Peak
 
@@ -12,6 +18,10 @@ class Difficulty(StrEnum):
     EASY = "easy"
     MODERATE = "moderate"
     HARD = "hard"
+
+    @classmethod
+    def by_size(cls, heavy_atoms: int) -> "Difficulty":
+        return cls.EASY if heavy_atoms <= 20 else cls.MODERATE if heavy_atoms <= 30 else cls.HARD
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +44,45 @@ class Problem:
     solvent: str | None = None
     reactants: tuple[str, ...] = ()
     simulated: bool = False
+    scaffold: str = ""
+    """The key's Bemis-Murcko scaffold, or "" if it has no ring."""
+
+
+@dataclass(frozen=True)
+class ProblemSet(Sequence[Problem]):
+    """Problems in a fixed order, with distinct ids."""
+
+    name: str
+    problems: tuple[Problem, ...] = field(repr=False)
+    private: bool = False
+    """Whether the keys must stay out of anything that is published."""
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of the problems as they are posed, so it also changes with the parser or the audit."""
+        digest = hashlib.sha256()
+        for problem in self.problems:
+            digest.update(to_json(problem))
+        return digest.hexdigest()[:12]
+
+    @cached_property
+    def by_id(self) -> dict[str, Problem]:
+        return {problem.id: problem for problem in self.problems}
+
+    @cached_property
+    def simulated(self) -> bool:
+        """Whether any of the spectra are simulated."""
+        return any(problem.simulated for problem in self.problems)
+
+    @overload
+    def __getitem__(self, index: int) -> Problem: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Problem]: ...
+    def __getitem__(self, index: int | slice) -> Problem | Sequence[Problem]:
+        return self.problems[index]
+
+    def __iter__(self) -> Iterator[Problem]:
+        return iter(self.problems)
+
+    def __len__(self) -> int:
+        return len(self.problems)

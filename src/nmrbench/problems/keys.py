@@ -1,0 +1,105 @@
+"""What a key's structure says about its problem and spectra. Plain data, so that workers can return it."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from rdkit import Chem
+
+from nmrbench.chem import formula_of, to_smiles
+from nmrbench.chem.scaffolds import main_component, scaffold_of
+from nmrbench.chem.symmetry import symmetry_classes
+
+
+class Group(NamedTuple):
+    """A kind of atom and the widest range in which it is found."""
+
+    description: str
+    pattern: Chem.Mol
+    low: float
+    high: float
+
+
+def _group(description: str, smarts: str, low: float, high: float) -> Group:
+    return Group(description, Chem.MolFromSmarts(smarts), low, high)
+
+
+CARBON_GROUPS = (
+    _group("a ketone or aldehyde carbon", "[CX3;!$(C[!#6;!$(O=*)])]=O", 165, 235),
+    _group("a carboxyl or amide carbon", "[CX3](=O)[#7,#8]", 140, 195),
+    _group("an aromatic carbon", "c", 85, 190),
+    _group("a carbon in a double bond", "[CX3]", 55, 260),
+    _group("an sp carbon", "[CX2]", 20, 220),
+    _group("a saturated carbon on oxygen", "[CX4]O", 35, 130),
+    _group("a saturated carbon", "[CX4;!$(C[#8,#9]);!$(C(Cl)Cl)]", -45, 110),
+    _group("a polyhalogenated or fluorinated carbon", "[CX4;$(CF),$(C(Cl)Cl)]", 40, 135),
+)
+PROTON_GROUPS = (
+    _group("an aldehyde proton", "[CX3H1](=O)[#6]", 8.5, 11.5),
+    _group("an aromatic proton", "[cH]", 5, 12),
+    _group("a methyl group", "[CH3]", -2, 5),
+)
+
+_CARBON = Chem.MolFromSmarts("[#6]")
+_CARBON_WITH_PROTONS = [Chem.MolFromSmarts(f"[#6;H{count}]") for count in range(1, 5)]
+_DEUTERIUM_ON_CARBON = Chem.MolFromSmarts("[2#1][#6]")
+_COUPLED_NUCLEUS = Chem.MolFromSmarts("[#9,#15]")
+
+
+class Key(NamedTuple):
+    """A structure, reduced to what posing and auditing its problem need."""
+
+    smiles: str
+    formula: str
+    scaffold: str
+    family: str
+    """The scaffold, or the molecule itself without stereochemistry if it has no ring."""
+    heavy_atoms: int
+    components: int
+    carbons: int
+    distinct_carbons: int
+    carbon_protons: int
+    """Protons on carbon, which a 1H list cannot leave out."""
+    proton_divisor: int
+    """The largest number by which symmetry lets every integral be divided."""
+    splits_carbons: bool
+    """Whether it holds fluorine or phosphorus, so that one carbon may be listed as several lines."""
+    carbon_groups: tuple[int, ...]
+    """Indexes of `CARBON_GROUPS` that occur in it."""
+    proton_groups: tuple[int, ...]
+
+
+def describe_key(mol: Chem.Mol) -> Key:
+    # Substructure matches run in C++, and are several times as fast as a loop over atoms.
+    classes = symmetry_classes(mol)
+    carbons = _atoms(mol, _CARBON)
+    protons: Counter[int] = Counter()
+    for count, pattern in enumerate(_CARBON_WITH_PROTONS, 1):
+        for atom in _atoms(mol, pattern):
+            protons[classes[atom]] += count
+    smiles = to_smiles(mol)
+    scaffold = scaffold_of(mol)
+    deuterons = len(_atoms(mol, _DEUTERIUM_ON_CARBON)) if "[2H]" in smiles else 0
+    return Key(
+        smiles=smiles,
+        formula=formula_of(mol),
+        scaffold=scaffold,
+        family=scaffold or to_smiles(main_component(mol), stereo=False),
+        heavy_atoms=mol.GetNumHeavyAtoms(),
+        components=smiles.count(".") + 1,
+        carbons=len(carbons),
+        distinct_carbons=len({classes[atom] for atom in carbons}),
+        carbon_protons=protons.total() - deuterons,
+        proton_divisor=math.gcd(*protons.values()) or 1,
+        splits_carbons=mol.HasSubstructMatch(_COUPLED_NUCLEUS),
+        carbon_groups=_present(mol, CARBON_GROUPS),
+        proton_groups=() if deuterons else _present(mol, PROTON_GROUPS),
+    )
+
+
+def _atoms(mol: Chem.Mol, pattern: Chem.Mol) -> list[int]:
+    return [match[0] for match in mol.GetSubstructMatches(pattern, uniquify=False, maxMatches=10_000)]
+
+
+def _present(mol: Chem.Mol, groups: tuple[Group, ...]) -> tuple[int, ...]:
+    return tuple(index for index, group in enumerate(groups) if mol.HasSubstructMatch(group.pattern))
