@@ -1,1 +1,1 @@
-"""Inspect tasks, their prompts and sweeps."""
+"""Inspect tasks, their prompts and sweeps. Every `inspect` command loads this, so it imports nothing."""
