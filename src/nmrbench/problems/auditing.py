@@ -81,7 +81,7 @@ def _proton_shift_faults(key: Key, peaks: Sequence[Peak]) -> Iterator[Finding]:
 
 def _carbon_count_faults(key: Key, peaks: Sequence[Peak]) -> Iterator[Finding]:
     if len(peaks) < MIN_CARBON_SHARE * key.distinct_carbons:
-        # "2C" can mean equivalent carbons or overlapping ones. It excuses the list only if the total is right.
+        # "2C" can mean equivalent carbons or overlapping ones. It counts only if the total is right.
         if sum(peak.carbons or 1 for peak in peaks) < MIN_CARBON_SHARE * key.carbons:
             detail = f"{len(peaks)} of {key.distinct_carbons} distinct carbons have a peak"
             yield Finding(Flag.MISSING_13C_PEAKS, detail)
