@@ -5,10 +5,17 @@ from functools import cache
 from pathlib import Path
 
 from nmrbench.errors import InputError
+from nmrbench.problems.literature import load_exp450, load_molquest, load_nmrarena, load_tuning
 from nmrbench.problems.model import ProblemSet
 from nmrbench.problems.nmr_challenge import load_nmr_challenge
 
-_BUILT_IN: dict[str, Callable[[], ProblemSet]] = {"nmr_challenge": load_nmr_challenge}
+_BUILT_IN: dict[str, Callable[[], ProblemSet]] = {
+    "nmr_challenge": load_nmr_challenge,
+    "exp450": load_exp450,
+    "molquest": load_molquest,
+    "nmrarena": load_nmrarena,
+    "tuning": load_tuning,
+}
 SET_NAMES = tuple(_BUILT_IN)
 
 

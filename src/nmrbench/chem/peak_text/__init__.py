@@ -1,0 +1,15 @@
+"""Peak lists as chemists write them."""
+
+from nmrbench.chem.peak_text.formatting import format_peaks
+from nmrbench.chem.peak_text.multiplicities import read_multiplicity, splittings
+from nmrbench.chem.peak_text.parsing import parse_peak_lists, parse_peaks
+from nmrbench.chem.peak_text.solvents import find_solvent
+
+__all__ = [
+    "find_solvent",
+    "format_peaks",
+    "parse_peak_lists",
+    "parse_peaks",
+    "read_multiplicity",
+    "splittings",
+]
