@@ -5,6 +5,7 @@ from nmrbench.problems.catalogue import SET_NAMES, load
 from nmrbench.problems.model import Difficulty, Problem, ProblemSet
 from nmrbench.problems.nmr_challenge import hnmr_numbering
 from nmrbench.problems.posing import make_problem
+from nmrbench.problems.writing import write
 
 __all__ = [
     "SET_NAMES",
@@ -17,4 +18,5 @@ __all__ = [
     "hnmr_numbering",
     "load",
     "make_problem",
+    "write",
 ]

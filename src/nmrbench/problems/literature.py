@@ -93,16 +93,13 @@ def _problem(
 
 
 def _peaks(text: str | None, nucleus: Nucleus) -> tuple[Peak, ...]:
-    """From high shift to low, since the order in a paper can follow its assignments.
-
-    A list that cannot be read is left out whole, and the audit flags its absence.
-    """
+    """A list that cannot be read is left out whole, and the audit flags its absence."""
     if not text:
         return ()
     for misprint, meant in _ERRATA.items():
         text = text.replace(misprint, meant)
     try:
         # A second list is the same compound when warm, where the peaks have sharpened.
-        return tuple(sorted(parse_peak_lists(text, nucleus)[-1], key=lambda peak: -peak.shift))
+        return parse_peak_lists(text, nucleus)[-1]
     except InputError:
         return ()

@@ -59,8 +59,8 @@ def load_nmr_challenge() -> ProblemSet:
                     make_problem(
                         number,
                         row["SMILES"],
-                        sorted(h, key=lambda peak: -peak.shift),
-                        sorted(c, key=lambda peak: -peak.shift),
+                        h,
+                        c,
                         difficulty=difficulty,
                         name=row["TrueNames"],
                         cluster=number,

@@ -112,13 +112,13 @@ def _read_grid(rows: Iterator[Row], fields: Fields) -> Table:
     positions = fields.locate(header)
     fields.check(positions, header)
     builder = TableBuilder()
-    builder.headers = {name: header[position].strip("\ufeff ") for name, position in positions.items()}
+    builder.headers = {name: header[position].strip() for name, position in positions.items()}
     body = _data_rows(rows, header, builder.bad_rows)
     while batch := list(islice(body, BATCH_ROWS)):
         lines, cells = zip(*batch, strict=True)
         columns = list(zip_longest(header, *cells))
         builder.add(lines, {name: columns[position][1:] for name, position in positions.items()})
-    return builder.build()
+    return builder.build(header)
 
 
 def _data_rows(rows: Iterator[Row], header: list[str], bad_rows: list[BadRow]) -> Iterator[Row]:

@@ -51,14 +51,16 @@ def _read(path: Path, fields: Fields, sheet: str | None) -> Table:
         case ".parquet" | ".pq":
             return read_parquet(path, fields)
         case ".jsonl" | ".ndjson" | ".json":
-            return read_json(_open_text(path), fields)
+            return read_json(open_text(path), fields)
         case _:
-            return read_delimited(_open_text(path), fields)
+            return read_delimited(open_text(path), fields)
 
 
-def _open_text(path: Path) -> TextIO:
-    from bs4 import UnicodeDammit
+def open_text(path: Path) -> TextIO:
+    """A user's text file, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
     content = path.read_bytes()
-    encoding = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).original_encoding
-    return io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8", errors="replace")
+    encoding = UnicodeDammit(content or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
+    body = EncodingDetector.strip_byte_order_mark(content)[0]
+    return io.TextIOWrapper(io.BytesIO(body), encoding, errors="replace")

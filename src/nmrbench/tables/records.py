@@ -44,7 +44,7 @@ def read_json(text: TextIO, fields: Fields) -> Table:
     if builder.bad_rows and not seen:
         raise InputError("line {} is {}.".format(*builder.bad_rows[0]))
     fields.check(builder.headers, list(seen))
-    return builder.build()
+    return builder.build(list(seen))
 
 
 def _objects(text: TextIO, bad_rows: list[BadRow]) -> Iterator[tuple[int, dict[str, object]]]:
@@ -58,7 +58,7 @@ def _objects(text: TextIO, bad_rows: list[BadRow]) -> Iterator[tuple[int, dict[s
 def _values(text: TextIO, bad_rows: list[BadRow]) -> Iterator[tuple[int, object]]:
     first = True
     for line, content in enumerate(text, 1):
-        content = content.strip().lstrip("\ufeff")
+        content = content.strip()
         if not content or content.startswith(("```", "//", "#")):
             continue
         if first and content.startswith("["):
@@ -92,7 +92,7 @@ def read_parquet(path: Path, fields: Fields) -> Table:
                 )
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"it is not a readable Parquet file ({error}).") from None
-    return builder.build()
+    return builder.build(headers)
 
 
 def _as_text(column: pa.Array) -> pa.Array:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +36,7 @@ class Table:
     """Each field's header in the file."""
     bad_rows: list[BadRow] = field(default_factory=list)
     """Rows that could not be cut into cells, and so are not in `data`."""
+    unused_headers: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -46,6 +47,9 @@ class Table:
     def column(self, name: str) -> list[str | None]:
         """A field's cells. They are all None if the file has no such column."""
         return list(self.data[name].to_pylist()) if name in self else [None] * len(self)
+
+    def slice(self, start: int, length: int) -> "Table":
+        return replace(self, data=self.data.slice(start, length), lines=self.lines[start : start + length])
 
 
 class TableBuilder:
@@ -63,10 +67,11 @@ class TableBuilder:
             filled = pc.or_(filled, pc.is_valid(column))
         self._batches.append(pa.table({**cells, "": pa.array(lines, pa.int64())}).filter(filled))
 
-    def build(self) -> Table:
+    def build(self, all_headers: Sequence[str]) -> Table:
         empty = pa.schema([*((name, pa.string()) for name in self.headers), ("", pa.int64())]).empty_table()
         rows = pa.concat_tables([empty, *self._batches], promote_options="default")
-        return Table(rows.drop_columns(""), rows[""].to_numpy(), self.headers, self.bad_rows)
+        unused = [header for header in all_headers if not {header, header.strip()} & {*self.headers.values()}]
+        return Table(rows.drop_columns(""), rows[""].to_numpy(), self.headers, self.bad_rows, unused)
 
 
 def _tidy(cells: pa.Array) -> pa.Array:

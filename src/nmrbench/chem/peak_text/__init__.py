@@ -2,10 +2,12 @@
 
 from nmrbench.chem.peak_text.formatting import format_peaks
 from nmrbench.chem.peak_text.multiplicities import read_multiplicity, splittings
-from nmrbench.chem.peak_text.parsing import parse_peak_lists, parse_peaks
+from nmrbench.chem.peak_text.parsing import MAX_TEXT_LENGTH, SHIFT_LIMITS, parse_peak_lists, parse_peaks
 from nmrbench.chem.peak_text.solvents import find_solvent
 
 __all__ = [
+    "MAX_TEXT_LENGTH",
+    "SHIFT_LIMITS",
     "find_solvent",
     "format_peaks",
     "parse_peak_lists",

@@ -10,7 +10,15 @@ _LOOKALIKES = {
     **dict.fromkeys("∼〜", "~"),
     **dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff", ""),
     **dict.fromkeys("ẟ∂\uf064", "δ"),
-    "Н": "H", "Η": "H", "С": "C", "х": "x", "×": "x", "、": ",", "。": ".", "≈": "=", "·": ".",
+    "Н": "H",
+    "Η": "H",
+    "С": "C",
+    "х": "x",
+    "×": "x",
+    "、": ",",
+    "。": ".",
+    "≈": "=",
+    "·": ".",
 }
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 # UTF-8 that some publishers' exports have read as Windows-1252.

@@ -131,7 +131,12 @@ def _protons(parts: list[str]) -> float | None:
         float(match[2].translate({108: "1", 73: "1"})) * float(match[1] or 1) * float(match[3] or 1)
         for match in matches
     )
-    return int(total) if total.is_integer() else total
+    return whole_if_possible(total)
+
+
+def whole_if_possible(protons: float) -> float:
+    """3, not 3.0, so that a count reads as one wherever it is printed."""
+    return int(protons) if protons % 1 == 0 else round(protons, 4)
 
 
 def _carbons(parts: list[str]) -> int | None:

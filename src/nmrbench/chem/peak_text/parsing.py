@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nmrbench.chem.peak_text.cleaning import BRACKET, CONDITIONS, clean
-from nmrbench.chem.peak_text.descriptions import Description, UnreadableError, describe
+from nmrbench.chem.peak_text.descriptions import Description, UnreadableError, describe, whole_if_possible
 from nmrbench.chem.peak_text.multiplicities import read_multiplicity
 from nmrbench.chem.peak_text.sections import split_sections
 from nmrbench.chem.peaks import Nucleus, Peak
@@ -251,7 +251,7 @@ def _share_description(signals: list[_Signal], *, joined: bool) -> None:
     else:
         count = bare + 1 if description.each else 2 if joined else 1
     if description.protons and not description.each:
-        description = description._replace(protons=round(description.protons / count, 2))
+        description = description._replace(protons=whole_if_possible(description.protons / count))
     signals[-count:] = [
         _Signal((_described(first, description), *twins), description)
         for (first, *twins), _ in signals[-count:]
