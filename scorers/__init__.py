@@ -6,14 +6,15 @@ What needs RDKit is imported on first use, since every `inspect` command loads t
 import importlib
 from typing import TYPE_CHECKING
 
-from nmrbench.names import Resolution, Route, Status
+from nmrbench.names import Resolution, Resolver, Route, Status
+from nmrbench.names import resolve_name as resolve
 from nmrbench.scorers.outcomes import GRADER_VERSION, ErrorKind, Outcome
 
 if TYPE_CHECKING:
     from nmrbench.chem.differences import differing_atoms
     from nmrbench.scorers.extraction import extract_answer
     from nmrbench.scorers.grades import Grade
-    from nmrbench.scorers.grading import grade, grade_answer, grade_many, grade_ranked, resolve
+    from nmrbench.scorers.grading import grade, grade_answer, grade_many, grade_ranked
     from nmrbench.scorers.mistakes import error_kind
 
 _HOMES = {
@@ -25,7 +26,6 @@ _HOMES = {
     "grade_answer": "scorers.grading",
     "grade_many": "scorers.grading",
     "grade_ranked": "scorers.grading",
-    "resolve": "scorers.grading",
 }
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "Grade",
     "Outcome",
     "Resolution",
+    "Resolver",
     "Route",
     "Status",
     "differing_atoms",

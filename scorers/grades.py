@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from nmrbench.chem.identity import Structure
 from nmrbench.chem.similarity import tanimoto
 from nmrbench.names import Route, Status
 from nmrbench.scorers import mistakes
-from nmrbench.scorers.comparison import comparable, structure
+from nmrbench.scorers.comparison import comparable
 from nmrbench.scorers.outcomes import ErrorKind, Outcome
 
 _SAME_FORMULA = (Outcome.CORRECT, Outcome.WRONG_STEREO, Outcome.WRONG_ISOMER)
@@ -77,7 +78,7 @@ class Grade:
     @cached_property
     def structure_key(self) -> str | None:
         """Equal for answers of the same constitution."""
-        return None if self.smiles is None else structure(self.smiles).constitution
+        return None if self.smiles is None else Structure.of_smiles(self.smiles).constitution
 
     def in_top(self, count: int) -> bool:
         return self.rank is not None and self.rank <= count
@@ -99,7 +100,7 @@ class Grade:
         lines = [f"Outcome: {self.outcome}" + (f" ({self.error_kind})" if self.error_kind else "")]
         if self.smiles is not None:
             for role, smiles in ((f"Answer, read by {self.route}", self.smiles), ("Key", self.key_smiles)):
-                lines.append(f"{role}: `{smiles}` ({structure(smiles).formula})")
+                lines.append(f"{role}: `{smiles}` ({Structure.of_smiles(smiles).formula})")
             lines.append(f"Tanimoto similarity: {self.similarity:.2f}")
         if self.reason:
             lines.append(self.reason)

@@ -7,22 +7,28 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 
 from nmrbench import scorers
-from nmrbench.errors import InputError
-from nmrbench.names import Expect
+from nmrbench.names import Expect, Resolver
+from nmrbench.names.resolver import check_expect
 from nmrbench.scorers.inspect_metrics import METRICS
 
 _CUT_OFF = ("max_tokens", "model_length")
 
 
 @scorer(metrics=[make() for make in METRICS])
-def structure_match(expect: Expect = "name") -> Scorer:
+def structure_match(
+    expect: Expect = "name", overrides: str | None = None, web: bool = False, web_cache: str | None = None
+) -> Scorer:
     """Score 1 if the answer is the target's molecule, and 0 otherwise.
 
     Args:
         expect: What the prompt asked for, "name" or "smiles". Either is read; this settles texts such as "CO".
+        overrides: A table of a reviewer's rulings on answers.
+        web: Whether to ask PubChem and CIR about names that are unknown offline.
+        web_cache: The file of their answers. Without `web`, it is replayed and nothing is asked.
     """
-    if expect not in ("name", "smiles"):
-        raise InputError(f'expect must be "name" or "smiles", not {expect!r}.')
+    check_expect(expect)
+    resolver = Resolver(overrides, web, web_cache)
+    provenance = {"grader_version": scorers.GRADER_VERSION, "overrides": resolver.overrides_digest}
 
     async def score(state: TaskState, target: Target) -> Score:
         events = transcript().events
@@ -31,24 +37,23 @@ def structure_match(expect: Expect = "name") -> Scorer:
             choice.stop_reason in _CUT_OFF for choice in state.output.choices[:1]
         )
 
-        def grade() -> Score:
+        def judge() -> Score:
             if failed:
-                return _as_score(
-                    scorers.Grade(scorers.Outcome.ERROR, target.text, reason="The sample failed.")
+                grade = scorers.Grade(scorers.Outcome.ERROR, target.text, reason="The sample failed.")
+            else:
+                response = state.output.completion
+                grade = scorers.grade(
+                    response, target.text, expect=expect, truncated=truncated, resolver=resolver
                 )
-            return _as_score(
-                scorers.grade(state.output.completion, target.text, expect=expect, truncated=truncated)
+            metadata = {**grade.as_dict(), **provenance}
+            return Score(
+                value=float(grade.correct),
+                answer=grade.answer,
+                explanation=grade.explain(),
+                metadata=metadata,
             )
 
-        return await anyio.to_thread.run_sync(grade)
+        # In the event loop, a slow name would stall every other sample.
+        return await anyio.to_thread.run_sync(judge)
 
     return score
-
-
-def _as_score(grade: "scorers.Grade") -> Score:
-    return Score(
-        value=float(grade.correct),
-        answer=grade.answer,
-        explanation=grade.explain(),
-        metadata={**grade.as_dict(), "grader_version": scorers.GRADER_VERSION},
-    )

@@ -1,10 +1,16 @@
 """The one definition of "the same molecule"."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 from rdkit import Chem
 from rdkit.Chem import rdinchi
 
+from nmrbench.chem.formulas import formula_of
 from nmrbench.chem.molecules import to_mol, to_smiles
+from nmrbench.chem.stereo import stereo_conflicts
 
+_REMEMBERED = 2000
 _HALIDES = frozenset((9, 17, 35, 53))
 
 
@@ -16,13 +22,62 @@ def constitution_key(structure: str | Chem.Mol) -> str:
     return _inchi_key(to_mol(structure), stereo=False)
 
 
-def stereoisomer_key(structure: str | Chem.Mol) -> str:
-    """The standard InChIKey, which also tells apart mirror images, and stated from unstated stereo."""
-    return _inchi_key(to_mol(structure), stereo=True)
+@dataclass(frozen=True)
+class Structure:
+    """A molecule with what has been worked out about it, since one key meets many answers."""
+
+    smiles: str
+    """Canonical."""
+    mol: Chem.Mol
+
+    @staticmethod
+    def of_smiles(smiles: str) -> "Structure":
+        return _RECENT.get(smiles) or _remember(smiles, Structure.of_mol(to_mol(smiles)))
+
+    @staticmethod
+    def of_mol(mol: Chem.Mol) -> "Structure":
+        smiles = to_smiles(mol)
+        return _RECENT.get(smiles) or _remember(smiles, Structure(smiles, mol))
+
+    @cached_property
+    def formula(self) -> str:
+        return formula_of(self.mol)
+
+    @cached_property
+    def constitution(self) -> str:
+        return constitution_key(self.mol)
+
+    @cached_property
+    def stereoisomer(self) -> str:
+        """The standard InChIKey, which also tells apart mirror images, and stated from unstated stereo."""
+        return _inchi_key(self.mol, stereo=True) if self.states_stereo else self.constitution
+
+    @property
+    def states_stereo(self) -> bool:
+        return any(mark in self.smiles for mark in "@/\\")
+
+    @cached_property
+    def ion(self) -> "Structure | None":
+        """The organic ion of a salt, however the salt is written. None for anything but a salt."""
+        ion = _organic_ion(self.mol) if "." in self.smiles else None
+        return None if ion is None else Structure.of_mol(ion)
+
+    def contradicts_stereo_of(self, other: "Structure") -> bool:
+        """For two of one constitution. Mirror images agree, and so does whatever either leaves unstated."""
+        return self.states_stereo and other.states_stereo and bool(stereo_conflicts(self.mol, other.mol))
 
 
-def organic_ion(mol: Chem.Mol) -> Chem.Mol | None:
-    """The organic ion of a salt, however the salt is written. None for anything but a salt."""
+_RECENT: dict[str, Structure] = {}
+
+
+def _remember(smiles: str, structure: Structure) -> Structure:
+    if len(_RECENT) > _REMEMBERED:
+        _RECENT.clear()
+    _RECENT[smiles] = structure
+    return structure
+
+
+def _organic_ion(mol: Chem.Mol) -> Chem.Mol | None:
     parts = sorted(Chem.GetMolFrags(mol, asMols=True), key=_size, reverse=True)
     largest, others = parts[0], [part for part in parts if to_smiles(part) != to_smiles(parts[0])]
     if not others or not _size(largest)[0]:

@@ -10,14 +10,18 @@ from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from nmrbench.files import atomic_path, cache_dir
 
-_INDEX_FORMAT = 1
+_INDEX_FORMAT = 2
 # Checked entries come before PubChem's, and the first entry for a compound counts.
 _TABLES = ("example user db", "pubchem small", "pubchem large")
-_CATALOGUE_CODE = re.compile(r"\d{4}")
+_OWN_SYNONYMS = 5
 _SPACING = str.maketrans("", "", " -")
+_LOCANTS = re.compile(
+    r"\((?:\d*[ezrs],?)+\)-|\(\d+h\)|(?<![a-z])(?:(?:\d+[a-z]?|[omps]|alpha|beta|gamma|ortho|meta|para|cis|trans|n)'*[,-])+"
+)
 _LOCK = threading.Lock()
 
 
@@ -31,32 +35,57 @@ class Compound:
     cas: str
     inchikey: str
 
+    @property
+    def skeleton(self) -> str:
+        """The part of the InChIKey that stereoisomers share."""
+        return self.inchikey[:14]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A compound under one of its names."""
+
+    compound: Compound
+    place: int
+    """0 for its common or systematic name. Synonyms count from 1, and the later are the less reliable."""
+
 
 def known_compounds() -> list[Compound]:
     """About 75,000 compounds, mostly from PubChem."""
-    return _select("all")
+    return [Compound(*row) for row in _select("all")]
 
 
-def compounds_called(name: str) -> list[Compound]:
-    """Every compound that lists the name as a synonym, whatever its case, spaces and hyphens."""
-    return _select("by_name", name_key(name))
+def listings_of(name: str) -> list[Listing]:
+    """Every compound that lists the name, whatever its case, spaces and hyphens. The best placed is first."""
+    return [Listing(Compound(*row), place) for *row, place in _select("by_name", name_key(name))]
+
+
+def compounds_named_with_locants(name: str) -> list[Compound]:
+    """The compounds whose own name is this one with locants added: each cresol for "cresol"."""
+    return [Compound(*row) for row in _select("by_stem", name_key(name))]
 
 
 def compounds_with_cas(number: str) -> list[Compound]:
-    return _select("by_name", number)
+    """Those registered under the number, or else those that have it as a former number."""
+    compounds = [listing.compound for listing in listings_of(number)]
+    return [compound for compound in compounds if compound.cas == number] or compounds
 
 
-def compounds_with_inchikey(prefix: str) -> list[Compound]:
-    return _select("by_inchikey", f"{prefix}*")
+def compounds_with_inchikey(inchikey: str) -> list[Compound]:
+    return [Compound(*row) for row in _select("by_inchikey", inchikey)]
 
 
 def name_key(name: str) -> str:
     return name.lower().translate(_SPACING)
 
 
-def _select(query: str, *parameters: str) -> list[Compound]:
+def without_locants(name: str) -> str:
+    return _LOCANTS.sub("", name.lower())
+
+
+def _select(query: str, *parameters: str) -> list[Any]:
     with _LOCK:
-        return [Compound(*row) for row in _index().execute(_statements()[query], parameters)]
+        return _index().execute(_statements()[query], parameters).fetchall()
 
 
 @cache
@@ -86,19 +115,17 @@ def _index() -> sqlite3.Connection:
 
 
 def _build() -> sqlite3.Connection:
-    index = sqlite3.connect(":memory:", check_same_thread=False)
-    index.executescript(_statements()["create"])
+    index, sql = sqlite3.connect(":memory:", check_same_thread=False), _statements()
+    index.executescript(sql["create"])
     numbers: dict[str, int] = {}
     for _, cas, formula, _, smiles, _, inchikey, systematic, common, *synonyms in _rows():
-        if inchikey not in numbers:
-            numbers[inchikey] = len(numbers)
-            index.execute(
-                _statements()["add_compound"], (numbers[inchikey], common, smiles, formula, cas, inchikey)
-            )
-        names = {
-            name_key(name) for name in (systematic, common, *synonyms) if not _CATALOGUE_CODE.search(name)
-        }
-        index.executemany(_statements()["add_name"], [(name, numbers[inchikey]) for name in (cas, *names)])
+        number = numbers.setdefault(inchikey, len(numbers))
+        index.execute(sql["add_compound"], (number, common, smiles, formula, cas, inchikey))
+        listed = [(0, cas), (0, systematic), (0, common), *enumerate(synonyms, 1)]
+        index.executemany(sql["add_name"], [(name_key(name), number, place) for place, name in listed])
+        for name in (systematic, common, *synonyms[:_OWN_SYNONYMS]):
+            if "-" in name and len(name) < 50 and (stem := name_key(without_locants(name))) != name_key(name):
+                index.execute(sql["add_stem"], (stem, number))
     index.commit()
     return index
 

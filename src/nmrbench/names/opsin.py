@@ -41,7 +41,7 @@ class Parse:
         return "APPEARS_AMBIGUOUS" in self.message
 
 
-_TOO_COMPLEX = Parse("", "The name is too long or too complex.")
+TOO_COMPLEX = Parse("", "The name is too long or too complex.")
 
 
 class _Child:
@@ -117,7 +117,7 @@ class _Child:
         with self._closing:
             self.alive = False
             if self._waiting and self.started.done():
-                self._waiting.popleft()[1].set_result(_TOO_COMPLEX)
+                self._waiting.popleft()[1].set_result(TOO_COMPLEX)
         self._release_waiting()
 
     def _release_waiting(self) -> None:
@@ -168,7 +168,7 @@ if hasattr(os, "register_at_fork"):
 def parse(name: str) -> Parse:
     """OPSIN's reading of a name. Safe to call from any thread."""
     if not _can_be_sent(name):
-        return _TOO_COMPLEX if len(name) > MAX_NAME_LENGTH else Parse("", "")
+        return TOO_COMPLEX if len(name) > MAX_NAME_LENGTH else Parse("", "")
     while True:
         ((child, future),) = _PARSER.ask([name])
         if (result := child.wait(future)) is not None:

@@ -43,6 +43,8 @@ class Resolution:
     route: Route | None = None
     reason: str = ""
     """For a reader, where the status is not `resolved`."""
+    formula: str | None = None
+    """What an ambiguous text does settle, where it settles the formula."""
 
     @property
     def resolved(self) -> bool:

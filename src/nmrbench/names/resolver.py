@@ -1,24 +1,85 @@
-"""From the text of an answer to a structure."""
+"""The resolver with its options: a reviewer's overrides first, the offline rules next, and the web last."""
 
-from nmrbench.chem.molecules import read_smiles, to_smiles
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from nmrbench.errors import InputError
+from nmrbench.files import cache_dir
 from nmrbench.names import opsin
-from nmrbench.names.resolution import Expect, Resolution, Route, Status, ambiguous, unresolved
+from nmrbench.names.resolution import Expect, Resolution, Status
+
+if TYPE_CHECKING:
+    from nmrbench.names.overrides import Overrides
+    from nmrbench.names.web import WebLookup
 
 
-def resolve_name(text: str, expect: Expect = "name") -> Resolution:
-    """Read a name, SMILES or other identifier."""
-    from rdkit import Chem
+class Resolver:
+    """Reads answers. It never sees a key, and is safe to share between threads. RDKit loads on first use.
 
-    if "M  END" in text and (mol := Chem.MolFromMolBlock(text)):
-        return Resolution(Status.RESOLVED, to_smiles(mol), Route.MOLFILE)
-    text = text.strip()
-    if not text:
-        return Resolution(Status.NO_ANSWER)
-    if mol := read_smiles(text):
-        return Resolution(Status.RESOLVED, to_smiles(mol), Route.SMILES)
-    parse = opsin.parse(text)
-    if parse.ambiguous:
-        return ambiguous(parse.message)
-    if mol := read_smiles(parse.smiles):
-        return Resolution(Status.RESOLVED, to_smiles(mol), Route.OPSIN)
-    return unresolved(parse.message)
+    Args:
+        overrides: A table of a reviewer's rulings.
+        web: Whether to ask PubChem and CIR about names that are unknown offline.
+        web_cache: The file of their answers. Without `web`, it is replayed and nothing is asked.
+    """
+
+    def __init__(
+        self, overrides: str | Path | None = None, web: bool = False, web_cache: str | Path | None = None
+    ) -> None:
+        self._overrides: Overrides | None = None
+        self._web: WebLookup | None = None
+        if overrides is not None:
+            from nmrbench.names import overrides as rulings
+
+            self._overrides = rulings.Overrides.read(Path(overrides))
+        if web or web_cache is not None:
+            from nmrbench.names import web as services
+
+            self._web = services.WebLookup(Path(web_cache or cache_dir() / "web-names.jsonl"), online=web)
+
+    @property
+    def overrides_digest(self) -> str | None:
+        """What results record of the overrides that they were graded under."""
+        return self._overrides.digest if self._overrides else None
+
+    @property
+    def uses_web(self) -> bool:
+        return self._web is not None
+
+    def resolve(self, text: str, expect: Expect = "name") -> Resolution:
+        """Names and SMILES are both read. `expect` settles texts such as "CO" that can be either."""
+        from nmrbench.names import reading
+
+        check_expect(expect)
+        if self._overrides and (ruling := self._overrides.get(text)):
+            return ruling
+        offline = reading.read_offline(text, expect)
+        if self._web is None or offline.status is not Status.UNRESOLVED:
+            return offline
+        return reading.read_answer(text, expect, partial(_read_with_web, self._web, expect))
+
+    def prefetch(self, texts: Iterable[str]) -> None:
+        """Let OPSIN start on answers that are about to be resolved."""
+        from nmrbench.names import reading
+
+        opsin.prefetch(filter(None, map(reading.first_query, texts)))
+
+
+def check_expect(expect: str) -> None:
+    if expect not in get_args(Expect):
+        raise InputError(f'expect must be "name" or "smiles", not {expect!r}.')
+
+
+def _read_with_web(web: "WebLookup", expect: Expect, text: str) -> Resolution:
+    from nmrbench.names import reading
+
+    offline = reading.read_one(text, expect)
+    # A route means that the text was understood and found wanting, which no database can mend.
+    if offline.status is not Status.UNRESOLVED or offline.route is not None:
+        return offline
+    return web.resolve(text) or offline
+
+
+OFFLINE = Resolver()
+resolve_name = OFFLINE.resolve
