@@ -49,7 +49,7 @@ CREATE TABLE runs (
     source VARCHAR NOT NULL,
     data_version VARCHAR NOT NULL,
     numbering VARCHAR,
-    task_id VARCHAR,  -- shared by a log and its retries
+    family VARCHAR,  -- shared by a log and its retries, or by the parts of a cohort
     started_at TIMESTAMP,
     digest VARCHAR  -- of the file's content, or of a cohort's salt
 );
@@ -96,5 +96,7 @@ CREATE TABLE submissions (
     output_tokens BIGINT,
     cost DOUBLE,
     evidence VARCHAR,
-    origin_id VARCHAR  -- a log sample's uuid, or a digest of the path of a cohort's file
+    origin_id VARCHAR,  -- a log sample's uuid, or a digest of the path of a cohort's file
+    stated_attempt INTEGER,  -- these two order a cohort's attempts when its files give no times
+    position BIGINT
 );

@@ -5,7 +5,7 @@ SELECT
     s.participant, s.attempt, s.weight,
     r.solver_kind IN ('human', 'simulated') AND s.attempt > 1 AS retry,
     g.answer, g.smiles, g.outcome, g.correct, g.error_kind, s.published_correct,
-    CASE WHEN g.status IS NULL AND g.outcome IS DISTINCT FROM 'error' THEN 'source' ELSE 'nmrbench' END AS graded_by,
+    CASE WHEN g.status IS NULL THEN 'source' ELSE 'nmrbench' END AS graded_by,
     g.correct_stereo_free, g.correct_strict, g.formula_match, g.similarity, g.rank, g.candidates,
     g.status, g.route, g.structure_key,
     r.model, r.prompt, r.temperature, r.effort,

@@ -41,8 +41,8 @@ JOIN (VALUES ('all'), ('top_quartile')) AS subsets (subset) ON subset = 'all' OR
 GROUP BY problem_set, condition, cohort, solver_kind, subset, ROLLUP (cells.difficulty)
 ORDER BY ALL;
 
--- Means across participants of their accuracies, with the standard error. For the subset 'split_half',
--- the top quartile is chosen on half of each person's answers and scored on the other half, both ways round.
+-- Means across participants of their accuracies, with the standard error and a 95% t interval on these problems.
+-- For 'split_half', the top quartile is chosen on half of each person's answers and scored on the other half.
 CREATE VIEW student_means AS
 WITH shuffled AS (
     SELECT problem_key, row_number() OVER (ORDER BY difficulty, md5(problem_id), problem_key) AS place
@@ -88,13 +88,21 @@ people AS (
     FROM scores
     GROUP BY ALL
 ),
-means AS (SELECT run_id, subset, difficulty, sum(total) / sum(times) AS centre FROM people GROUP BY ALL)
+means AS (SELECT run_id, subset, difficulty, sum(total) / sum(times) AS centre FROM people GROUP BY ALL),
+errors AS (
+    SELECT
+        run_id, subset, difficulty, count(*) AS participants, round(any_value(centre), 10) AS mean,
+        round(sqrt(sum((total - times * centre) ** 2) * count(*) / nullif(count(*) - 1, 0)) / sum(times), 10) AS sem,
+        nullif(count(*) - 1, 0) AS df,
+        -- Student's 97.5% point: exact where it is steep, and then its series in 1 / df.
+        coalesce([12.706, 4.303, 3.182, 2.776][df], 1.95996 + 2.3723 / df + 2.8225 / df ** 2 + 2.556 / df ** 3) AS t
+    FROM people JOIN means USING (run_id, subset, difficulty)
+    GROUP BY run_id, subset, difficulty
+)
 SELECT
-    problem_set, condition, solver AS cohort, solver_kind, subset, difficulty, count(*) AS participants,
-    round(any_value(centre), 10) AS mean,
-    round(sqrt(sum((total - times * centre) ** 2) * count(*) / nullif(count(*) - 1, 0)) / sum(times), 10) AS sem
-FROM people JOIN means USING (run_id, subset, difficulty) JOIN runs USING (run_id)
-GROUP BY problem_set, condition, solver, solver_kind, subset, difficulty
+    problem_set, condition, solver AS cohort, solver_kind, subset, difficulty, participants, mean, sem,
+    greatest(mean - t * sem, 0) AS low, least(mean + t * sem, 1) AS high
+FROM errors JOIN runs USING (run_id)
 ORDER BY ALL;
 
 -- Accuracy of first, second and later attempts (10 stands for 10 and up), and the share solved by then.

@@ -1,0 +1,1 @@
+"""Clustered intervals, paired tests, agreement between solvers and the mixed model."""

@@ -1,0 +1,75 @@
+"""From a problem's id as a file spells it to the set's own. NMR-Challenge has two numberings."""
+
+from enum import StrEnum
+
+from nmrbench.chem import parse_formula
+from nmrbench.errors import InputError
+from nmrbench.problems import ProblemSet, hnmr_numbering
+
+
+class Numbering(StrEnum):
+    """Named for the authors' two copies of the problems. 47 numbers mean a different molecule in each."""
+
+    HUMAN_COMPARISON = "human_comparison"
+    HNMR = "hnmr"
+
+
+class ProblemIds:
+    def __init__(self, problem_set: ProblemSet, numbering: Numbering | None = None) -> None:
+        self.problem_set = problem_set
+        self.numbering = None
+        self._ids = {id: id for id in problem_set.by_id}
+        if problem_set.name == "nmr_challenge":
+            self.numbering = Numbering(numbering or Numbering.HUMAN_COMPARISON)
+            ours = hnmr_numbering()
+            self._ids = ours if self.numbering is Numbering.HNMR else {id: id for id in ours.values()}
+        elif numbering:
+            raise InputError("--numbering is only for nmr_challenge.")
+        self._loose: dict[str, str | None] = {}
+        for spelling, id in self._ids.items():
+            self._loose[_loosen(spelling)] = None if _loosen(spelling) in self._loose else id
+
+    @property
+    def note(self) -> str:
+        return f"NMR-Challenge's problems were read in the {self.numbering} numbering."
+
+    def readings(self) -> list["ProblemIds"]:
+        """This reading of the ids, and then any other."""
+        others = [other for other in Numbering if self.numbering and other is not self.numbering]
+        return [self, *(ProblemIds(self.problem_set, other) for other in others)]
+
+    def get(self, text: str | None) -> str | None:
+        """The id of a problem that has a key, or None."""
+        id = self._find(text)
+        return id if id in self.problem_set.by_id else None
+
+    def __getitem__(self, text: str | None) -> str:
+        if (id := self.get(text)) is None:
+            raise KeyError(text)
+        return id
+
+    def is_keyless(self, text: str | None) -> bool:
+        """Whether this is one of the problems that were published without their keys."""
+        return self._find(text) is not None and self.get(text) is None
+
+    def objection(self, text: str | None, formula: str | None = None) -> str | None:
+        """Why a row with this id, and this formula if it gives one, cannot be used."""
+        if text is None:
+            return "no problem is given"
+        if (id := self.get(text)) is None:
+            numbering = f" in the {self.numbering} numbering" if self.numbering else ""
+            return f"{self.problem_set.name} has no problem {text[:40]!r}{numbering}"
+        expected = self.problem_set.by_id[id].formula
+        try:
+            if formula and parse_formula(formula) != parse_formula(expected):
+                return f"problem {text} is {expected}, not {formula}"
+        except InputError:
+            pass  # The column only checks the id, and holds "None" where no formula was given.
+        return None
+
+    def _find(self, text: str | None) -> str | None:
+        return None if text is None else self._ids.get(text) or self._loose.get(_loosen(text))
+
+
+def _loosen(id: str) -> str:
+    return id.casefold().removeprefix("problem").lstrip(" #0")
