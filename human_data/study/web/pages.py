@@ -1,5 +1,6 @@
 """Templates, and the drawings that they may call."""
 
+import html
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -26,7 +27,7 @@ def spectrum(peaks: tuple[Peak, ...], nucleus: Nucleus, width: int, peak: int | 
 
 
 def _subscripted(formula: str) -> Markup:
-    return Markup(re.sub(r"(?<=[A-Za-z])\d+", r"<sub>\g<0></sub>", Markup.escape(formula)))
+    return Markup(re.sub(r"(?<=[A-Za-z])\d+", r"<sub>\g<0></sub>", html.escape(formula)))
 
 
 def _paragraphs(text: str) -> Iterable[str]:

@@ -213,7 +213,7 @@ def _peak_groups(
     labelled = sorted(range(len(peaks)), key=lambda index: -peaks[index].shift)
     if len(labelled) * _UPRIGHT_PITCH > axis.width:
         labelled = [index for index in labelled if index in highlight]
-    level_pitch = _LEVEL_PITCH if nucleus == "1H" else 36
+    level_pitch = _LEVEL_PITCH if nucleus == "1H" else 38
     level = len(labelled) * level_pitch <= axis.width * 0.6
     wanted = [axis.share(peaks[index].shift) for index in labelled]
     pitch = (level_pitch if level else _UPRIGHT_PITCH) / axis.width

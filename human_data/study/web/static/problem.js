@@ -19,13 +19,9 @@ function keep(changes) {
 }
 
 async function loadEditor() {
-  const { CanvasEditor, Molecule } = await import("./openchemlib.js");
-  editor = new CanvasEditor(byId("editor"));
-  const latest = document.querySelector(".attempt.latest")?.dataset.smiles;
-  if (draft.molfile) editor.setMolecule(Molecule.fromMolfile(draft.molfile));
-  else if (latest) editor.setMolecule(Molecule.fromSmiles(latest));
-  editor.setOnChangeListener(({ type }) => type === "molecule" && keep({ molfile: editor.getMolecule().toMolfile() }));
-  byId("editor").classList.add("ready");
+  const { createEditor } = await import("./editor.js");
+  const smiles = document.querySelector(".attempt.latest")?.dataset.smiles;
+  editor = await createEditor({ molfile: draft.molfile, smiles }, (molfile) => keep({ molfile }));
 }
 
 function showMode() {
@@ -86,7 +82,7 @@ form.addEventListener("submit", async (event) => {
   byId("submit").ariaDisabled = "true";
   byId("answer-alert").textContent = "";
   try {
-    const answer = drawing() ? (editor?.getMolecule().toIsomericSmiles() ?? "") : typed.value;
+    const answer = drawing() ? (editor?.smiles() ?? "") : typed.value;
     show(await post(`problem-${position}/attempts`, { answer, drawn: drawing() }));
   } catch (error) {
     byId("answer-alert").textContent = error.message;
