@@ -1,8 +1,6 @@
 """The application, and how its errors reach a person."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,14 +11,20 @@ from nmrbench.errors import InputError, NmrbenchError
 from nmrbench.human_data.study.answering import NotAcceptedError
 from nmrbench.human_data.study.store import StudyStore
 from nmrbench.human_data.study.web import access, assets, instructor, pages, participant
-from nmrbench.human_data.study.web.limits import Guard
+from nmrbench.human_data.study.web.limits import MAX_BODY_BYTES, Guard
 
 _log = logging.getLogger(__name__)
 
 
 def create_app(store: StudyStore, address: str | None = None) -> FastAPI:
     """Serve a writable store. `address` is the one to print on code slips, if not the instructor's own."""
-    app = FastAPI(openapi_url=None, lifespan=_lifespan, redirect_slashes=False)
+    app = FastAPI(
+        openapi_url=None,
+        redirect_slashes=False,
+        max_body_size=MAX_BODY_BYTES,
+        # Traces would hold participants' addresses.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.state.site = access.Site(store)
     app.state.assets = assets.load_assets()
     app.state.address = address
@@ -30,12 +34,6 @@ def create_app(store: StudyStore, address: str | None = None) -> FastAPI:
         app.add_exception_handler(error, _explain)
     app.add_middleware(Guard)
     return app
-
-
-@asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with instructor.mistakes_worker() as app.state.worker:
-        yield
 
 
 async def _explain(request: Request, error: Exception) -> Response:

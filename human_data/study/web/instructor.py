@@ -1,9 +1,7 @@
 """The instructor's pages."""
 
 import io
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -20,16 +18,6 @@ from nmrbench.human_data.study.web.access import ThisSite, require_instructor
 router = APIRouter(dependencies=[Depends(require_instructor)])
 
 
-@contextmanager
-def mistakes_worker() -> Iterator[Executor]:
-    """A process of its own, started on demand, so that explaining mistakes does not slow the class."""
-    worker = loky.ProcessPoolExecutor(max_workers=1, timeout=120)
-    try:
-        yield worker
-    finally:
-        worker.shutdown(kill_workers=True)
-
-
 @router.get("/instructor")
 def progress(site: ThisSite) -> HTMLResponse:
     study = site.store.study
@@ -44,9 +32,14 @@ def progress(site: ThisSite) -> HTMLResponse:
 
 
 @router.get("/instructor-mistakes")
-def mistakes(request: Request, site: ThisSite, page: Annotated[int, Query(ge=1)] = 1) -> HTMLResponse:
-    job = request.app.state.worker.submit(_mistakes_page, site.store.file, site.store.study.name, page)
-    return HTMLResponse(job.result())
+def mistakes(site: ThisSite, page: Annotated[int, Query(ge=1)] = 1) -> HTMLResponse:
+    # In a process of its own, so that explaining mistakes does not slow the class. Ctrl-C is for the server.
+    worker = loky.get_reusable_executor(1, timeout=120, initializer=_ignore_interrupts)
+    return HTMLResponse(worker.submit(_mistakes_page, site.store.file, site.store.study.name, page).result())
+
+
+def _ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _mistakes_page(file: Path, title: str, page: int) -> str:

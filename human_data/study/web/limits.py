@@ -2,14 +2,12 @@
 
 import time
 
-import anyio
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 16_384
-BODY_SECONDS = 20
 BURST = 120
 REQUESTS_PER_SECOND = 5
 
@@ -41,7 +39,7 @@ class Allowance:
 
 
 class Guard:
-    """Takes only small JSON bodies, and keeps responses out of caches, frames and search engines."""
+    """Takes only JSON bodies, and keeps responses out of caches, frames and search engines."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -53,33 +51,12 @@ class Guard:
                 message["headers"] += _HEADERS if cached else [*_HEADERS, (b"cache-control", b"no-store")]
             await send(message)
 
-        if scope["type"] != "http" or scope["method"] != "POST":
-            return await self._app(scope, receive, send_with_headers)
-        try:
-            unread = [await _whole_body(Headers(scope=scope), receive)]
-        except HTTPException as refusal:
-            response = JSONResponse({"detail": refusal.detail}, refusal.status_code, {"Connection": "close"})
-            return await response(scope, receive, send_with_headers)
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return await self._app(scope, replay, send_with_headers)
+        handler = self._app
+        # Another site's page cannot send this type without asking first, so it cannot act with our cookies.
+        if scope.get("method") == "POST" and not _is_json(Headers(scope=scope)):
+            handler = JSONResponse({"detail": "Requests must be sent as application/json."}, 415)
+        await handler(scope, receive, send_with_headers)
 
 
-async def _whole_body(headers: Headers, receive: Receive) -> Message:
-    too_large = HTTPException(413, f"A request can have at most {MAX_BODY_BYTES:,} bytes.")
-    if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    # Another site's page cannot send this type without asking first, so it cannot act with our cookies.
-    if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise HTTPException(415, "Requests must be sent as application/json.")
-    body = b""
-    with anyio.move_on_after(BODY_SECONDS):
-        while (message := await receive())["type"] == "http.request":
-            body += message.get("body", b"")
-            if len(body) > MAX_BODY_BYTES:
-                raise too_large
-            if not message.get("more_body"):
-                return {"type": "http.request", "body": body}
-    raise HTTPException(408, "The request did not arrive whole.")
+def _is_json(headers: Headers) -> bool:
+    return headers.get("content-type", "").partition(";")[0].strip().lower() == "application/json"

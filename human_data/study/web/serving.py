@@ -42,8 +42,8 @@ def serve(
             timeout_keep_alive=75,
             timeout_graceful_shutdown=5,
         )
-        ready(addresses)
         with suppress(KeyboardInterrupt):
+            ready(addresses)
             uvicorn.Server(config).run([listener])
 
 

@@ -1,6 +1,7 @@
 """`nmrbench study`: collect people's answers in a browser."""
 
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -103,6 +104,8 @@ def serve(
     from nmrbench.human_data.study import web
 
     def announce(addresses: web.Addresses) -> None:
+        # A service manager's stop is then as tidy as Ctrl-C.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         print(f"Participants:  {'  or  '.join(addresses.participants)}")
         print(f"Instructor:    {addresses.instructor}  (keep this to yourself)")
         if addresses.loopback:

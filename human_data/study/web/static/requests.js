@@ -9,7 +9,7 @@ export async function post(path, body = {}) {
   let response, reply;
   try {
     response = await fetch(path, request);
-    reply = await response.json();
+    reply = response.status === 413 ? { detail: "That is too large to send." } : await response.json();
   } catch {
     throw new Error("The server cannot be reached. Your work is still here, so try again.");
   }
