@@ -58,4 +58,9 @@ def _with_ratios(peaks: tuple["Peak", ...]) -> tuple["Peak", ...]:
 
 
 def _as_printed(peak: "Peak") -> "Peak":
-    return peak if peak.integral is None else replace(peak, integral=None)
+    """Without what a journal-style list leaves out: the measured area and the limits of its integration."""
+    if peak.integral is None:
+        return peak
+    if peak.span and peak.multiplicity == "m":
+        return replace(peak, integral=None, shift=round(sum(peak.span) / 2, 4))
+    return replace(peak, integral=None, span=None)

@@ -7,12 +7,12 @@ from inspect_ai.log import EvalLog, EvalPlanStep
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from nmrbench.agents.settings import SOLVER_SETTINGS, LibraryAccess, SolverSettings
+from nmrbench.agents.solvers import NO_MODEL
 from nmrbench.errors import InputError
 from nmrbench.tasks.conditions import Condition
 
 LOG_FORMAT = 1
 METADATA_KEY = "nmrbench"
-NO_MODEL = "none/none"
 
 _SETUP_STEP = "nmrbench/open_case"
 _DEFAULT_STEP = "nmrbench/model_or_engine"

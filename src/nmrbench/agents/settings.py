@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from inspect_ai._util.error import PrerequisiteError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from rich.text import Text
 
 from nmrbench.errors import InputError, NmrbenchError
 
@@ -38,6 +39,17 @@ def without_traceback() -> Iterator[None]:
         yield
     except (NmrbenchError, OSError) as error:
         raise SetupError(str(error)) from None
+
+
+@contextmanager
+def models_or_error() -> Iterator[None]:
+    """Around `get_model`: an unknown provider, a missing key or package is the user's to mend."""
+    try:
+        yield
+    except PrerequisiteError as error:
+        raise InputError(Text.from_markup(str(error.message)).plain.removeprefix("ERROR: ")) from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 class Settings(BaseModel):

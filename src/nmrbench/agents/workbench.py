@@ -1,0 +1,86 @@
+"""The engine on one case's spectra, run in worker processes so that no sample waits for another."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache
+from typing import ParamSpec, TypedDict, TypeVar
+
+from nmrbench import elucidation
+from nmrbench.chem import Evidence, Peak
+from nmrbench.elucidation import Candidate, Library, Verification
+from nmrbench.parallel import process_pool
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class _Spectra(TypedDict):
+    h: tuple[Peak, ...]
+    c: tuple[Peak, ...]
+    relative_integrals: bool
+
+
+@cache
+def _warmed_up() -> Future[None]:
+    return process_pool().submit(elucidation.warm_up)
+
+
+async def in_worker(
+    function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
+) -> Result:
+    """One worker compiles the engine first, and the others then load its work."""
+    await asyncio.shield(asyncio.wrap_future(_warmed_up()))
+    return await asyncio.wrap_future(process_pool().submit(function, *arguments, **options))
+
+
+@dataclass(frozen=True)
+class Workbench:
+    evidence: Evidence
+
+    async def search(
+        self,
+        library: Library,
+        *,
+        formula: str | None = None,
+        effort: float = 1.0,
+        seed: int = 0,
+        top: int = 10,
+    ) -> list[Candidate]:
+        return await in_worker(
+            elucidation.solve,
+            formula or self.evidence.formula,
+            library=library,
+            effort=effort,
+            seed=seed,
+            top=top,
+            **self._spectra,
+        )
+
+    async def retrieve(
+        self, library: Library, *, formula: str | None = None, top: int = 10
+    ) -> list[Candidate]:
+        formula = formula or self.evidence.formula
+        return await in_worker(elucidation.retrieve, library, formula, top=top, **self._spectra)
+
+    async def rank(self, structures: Sequence[str]) -> list[Candidate]:
+        return await in_worker(elucidation.rank, list(structures), **self._spectra) if structures else []
+
+    async def optimise(
+        self, smiles: str, atoms: Sequence[int], *, effort: float = 1.0, seed: int = 0
+    ) -> list[Candidate]:
+        return await in_worker(
+            elucidation.optimise, smiles, atoms=tuple(atoms), effort=effort, seed=seed, **self._spectra
+        )
+
+    async def edit(self, smiles: str, atoms: Sequence[int]) -> list[Candidate]:
+        return await in_worker(elucidation.edit, smiles, atoms=tuple(atoms), **self._spectra)
+
+    async def verify(self, smiles: str) -> Verification:
+        return await in_worker(elucidation.verify, smiles, **self._spectra)
+
+    @property
+    def _spectra(self) -> _Spectra:
+        evidence = self.evidence
+        return {"h": evidence.h, "c": evidence.c, "relative_integrals": evidence.relative_integrals}

@@ -1,0 +1,3 @@
+INSERT INTO compounds FROM part.compounds EXCEPT FROM compounds;
+INSERT INTO edges FROM part.edges;
+DETACH part;
