@@ -9,12 +9,12 @@ _SPELLINGS = {
     "d": "doublets?|doubled?|d",
     "t": "triplets?|triple|tr|t",
     "p": "quintets?|quintuplet|quintett|quint|quin|qnt|qui|qn|pentets?|pentuplet|pent|p",
-    "q": "quartets?|quadruplet|quart|qua|q",
+    "q": "quartets?|quadruplet|quart|q",
     "sext": "sextets?|sextuplet|sextett|hextet|sext|sex|sxt|hex|sx|h(?!ep)",
     "sept": "septets?|septuplet|septett|heptets?|sept|hept|sep|spt|hep",
     "oct": "octets?|oct",
     "non": "nonets?|non",
-    "m": "multiplets?|multi|mult|massif|complex|stack|nfo[mdt]|mc|m",
+    "m": "multiplets?|multi|mult|massif|complex|comp|stack|nfo[mdt]|mc|m",
 }
 # Longer names first, or "sept" would be read as s, then fail on "ept".
 _ORDER = ("sept", "sext", "oct", "non", "m", "p", "q", "s", "d", "t")
@@ -25,9 +25,11 @@ _QUALIFIER = re.compile(
     r"|each|both|all|an?|as|of|sharp|very|v)\b|^app"
 )
 _BROAD = re.compile(r"broad(?:ened)?(?: signal| peak)?|br|^b(?= ?[sdtqm])|(?<=^s)[ b]?[bl]$")
-_SECOND_ORDER = re.compile(r"(?:[dq] ?)?(?:AB[XM]?\d?|AA'+ ?(?:BB|XX|MM)'*)[ -]?(?:q|quartet|system|d|dd)?")
+_SECOND_ORDER = re.compile(
+    r"(?:[dq] ?)?(?:AB[XM]?\d?|AA'+ ?(?:BB|XX|MM)'*)[ -]?(?:q|quartet|syst(?:em|\.)?|spin system|d|dd)?"
+)
 _REPEATED = re.compile(r"(?:(\d|two|three|four) ?x? ?)(?P<after>\D+)|(?P<before>\D+?) ?x ?(\d)")
-_NUMBER_WORDS = {"two": 2, "three": 3, "four": 4}
+NUMBER_WORDS = {"two": 2, "three": 3, "four": 4}
 
 
 def splittings(multiplicity: str) -> list[str]:
@@ -53,7 +55,7 @@ def read_multiplicity(text: str) -> tuple[str | None, bool, int] | None:
     text, count = re.sub(r"[._-]", " ", text.lower()).strip(), 1
     if repeated := _REPEATED.fullmatch(text):
         number = repeated[1] or repeated[4]
-        text, count = repeated["after"] or repeated["before"], _NUMBER_WORDS.get(number) or int(number)
+        text, count = repeated["after"] or repeated["before"], NUMBER_WORDS.get(number) or int(number)
     text, broad = _BROAD.subn("", _QUALIFIER.sub("", text).strip())
     letters = text.replace(" ", "")
     parts = list(_PART.finditer(letters))
