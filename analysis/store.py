@@ -125,7 +125,9 @@ class Store:
         from nmrbench.problems import Problem
 
         reader = TypeAdapter(Problem)
-        rows = self.execute("SELECT record FROM problems WHERE problem_set = ? ORDER BY problem_key", [problem_set])
+        rows = self.execute(
+            "SELECT record FROM problems WHERE problem_set = ? ORDER BY problem_key", [problem_set]
+        )
         return [reader.validate_json(record) for (record,) in rows.fetchall()]
 
     def without(self, predicate: str) -> "Store":
@@ -135,7 +137,7 @@ class Store:
         copy = Store(duckdb.connect(config=_SETTINGS))
         copy._create_tables()
         for table in _TABLES:
-            copy.connection.from_arrow(self.execute(f"FROM {table}").to_arrow_table()).insert_into(table)
+            copy.connection.from_arrow(self.connection.table(table).to_arrow_table()).insert_into(table)
         copy.execute("DELETE FROM runs WHERE run_id IN (SELECT unnest(?::INTEGER[]))", [run_ids])
         copy.execute(sql_text("prune"))
         copy._define_views()

@@ -2,9 +2,13 @@
 
 from enum import StrEnum
 
-from nmrbench.chem import parse_formula
+import numpy as np
+
+from nmrbench.chem import formula_of, parse_formula
 from nmrbench.errors import InputError
+from nmrbench.names import resolve_name
 from nmrbench.problems import ProblemSet, hnmr_numbering
+from nmrbench.tables import Table
 
 
 class Numbering(StrEnum):
@@ -17,7 +21,7 @@ class Numbering(StrEnum):
 class ProblemIds:
     def __init__(self, problem_set: ProblemSet, numbering: Numbering | None = None) -> None:
         self.problem_set = problem_set
-        self.numbering = None
+        self.numbering, self.chosen = None, numbering is not None
         self._ids = {id: id for id in problem_set.by_id}
         if problem_set.name == "nmr_challenge":
             self.numbering = Numbering(numbering or Numbering.HUMAN_COMPARISON)
@@ -43,29 +47,26 @@ class ProblemIds:
         id = self._find(text)
         return id if id in self.problem_set.by_id else None
 
-    def __getitem__(self, text: str | None) -> str:
-        if (id := self.get(text)) is None:
-            raise KeyError(text)
-        return id
-
     def is_keyless(self, text: str | None) -> bool:
         """Whether this is one of the problems that were published without their keys."""
         return self._find(text) is not None and self.get(text) is None
 
-    def objection(self, text: str | None, formula: str | None = None) -> str | None:
-        """Why a row with this id, and this formula if it gives one, cannot be used."""
+    def require(self, text: str | None, formula: str | None = None) -> str:
+        """The id for a row, which must also have the problem's formula if it gives one."""
         if text is None:
-            return "no problem is given"
+            raise InputError("no problem is given")
         if (id := self.get(text)) is None:
             numbering = f" in the {self.numbering} numbering" if self.numbering else ""
-            return f"{self.problem_set.name} has no problem {text[:40]!r}{numbering}"
+            raise InputError(f"{self.problem_set.name} has no problem {text[:40]!r}{numbering}")
         expected = self.problem_set.by_id[id].formula
         try:
-            if formula and parse_formula(formula) != parse_formula(expected):
-                return f"problem {text} is {expected}, not {formula}"
+            differs = formula and parse_formula(formula) != parse_formula(expected)
         except InputError:
-            pass  # The column only checks the id, and holds "None" where no formula was given.
-        return None
+            # The column only checks the id, and holds "None" where no formula was given.
+            differs = False
+        if differs:
+            raise InputError(f"problem {text} is {expected}, not {formula}")
+        return id
 
     def _find(self, text: str | None) -> str | None:
         return None if text is None else self._ids.get(text) or self._loose.get(_loosen(text))
@@ -73,3 +74,23 @@ class ProblemIds:
 
 def _loosen(id: str) -> str:
     return id.casefold().removeprefix("problem").lstrip(" #0")
+
+
+def check_numbering(table: Table, ids: ProblemIds) -> None:
+    """Refuse a table whose formulas or difficulties fit the other numbering, unless the user has named one."""
+    if ids.chosen or len(readings := ids.readings()) == 1:
+        return
+    sample = table.data.take(np.arange(0, len(table), len(table) // 300 + 1)).to_pylist()
+    fits = [0, 0]
+    for row in sample:
+        smiles = resolve_name(row.get("structure") or "", "smiles").smiles
+        formula = smiles and formula_of(smiles)
+        level = (row.get("difficulty") or "").lower().replace("medium", "moderate")
+        for place, reading in enumerate(readings):
+            if problem := ids.problem_set.by_id.get(reading.get(row["problem"]) or ""):
+                fits[place] += problem.formula == formula if formula else problem.difficulty == level
+    if fits[1] > 1.5 * fits[0] + 1:
+        raise InputError(
+            f"its problem numbers fit NMR-Challenge's {readings[1].numbering} numbering ({fits[1]} of {len(sample)} "
+            f"rows checked) better than {ids.numbering} ({fits[0]}). Say which it uses with --numbering."
+        )

@@ -10,9 +10,11 @@ from pydantic_core import to_json
 from nmrbench import problems
 from nmrbench.agents.trace import TRACE_KEY
 from nmrbench.analysis.importing.records import Attempt, Form, Origin, Posed, Run, SolverKind
+from nmrbench.analysis.importing.regrading import RULING_ROUTES, remember_ruling
 from nmrbench.analysis.importing.writer import Writer
 from nmrbench.chem import Evidence, formula_of
 from nmrbench.errors import InputError, NmrbenchError
+from nmrbench.names import Resolution
 from nmrbench.tasks.logs import RunInfo, SolverIdentity, run_info, solver_identity
 
 _UNUSED = {"messages", "events", "events_data", "attachments", "timelines"}
@@ -35,6 +37,20 @@ def add_log(writer: Writer, path: Path) -> None:
     solver = solver_identity(log)
     attempts = [_attempt(sample, solver) for sample in samples]
     writer.replace(_describe(path, log, info, solver, samples), _posed(info, samples), attempts)
+    for answer, ruling in _rulings(samples).items():
+        remember_ruling(writer.store, answer, ruling)
+
+
+def _rulings(samples: list[EvalSample]) -> dict[str, Resolution]:
+    """Without these, a run scored with overrides or the web would lose points in the store."""
+    grades = [score.metadata or {} for sample in samples for score in (sample.scores or {}).values()]
+    return {
+        grade["candidates"][0]: Resolution(grade["status"], grade["smiles"], grade["route"])
+        for grade in grades
+        if grade.get("route") in RULING_ROUTES
+        and grade.get("candidates")
+        and grade["status"] != "resolver_error"
+    }
 
 
 def _read(path: Path, *, header_only: bool) -> EvalLog:
@@ -78,9 +94,15 @@ def _attempt(sample: EvalSample, solver: SolverIdentity) -> Attempt:
     )
 
 
-def _describe(path: Path, log: EvalLog, info: RunInfo, solver: SolverIdentity, samples: list[EvalSample]) -> Run:
+def _describe(
+    path: Path, log: EvalLog, info: RunInfo, solver: SolverIdentity, samples: list[EvalSample]
+) -> Run:
     config, limits = log.eval.model_generate_config.merge(log.plan.config), log.eval.config
-    settings: dict[str, object] = {"prompt": solver.prompt, "temperature": solver.temperature, "effort": solver.effort}
+    settings: dict[str, object] = {
+        "prompt": solver.prompt,
+        "temperature": solver.temperature,
+        "effort": solver.effort,
+    }
     if solver.prompt:
         settings |= {"answer": info.answer if info.answer != "name" else None}
         settings |= {"ranked": log.eval.task_args.get("ranked") or None}

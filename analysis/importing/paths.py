@@ -52,7 +52,9 @@ def _expand(path: Path) -> list[Path]:
     files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
     found = [file for file in files if _is_log(file) or file.match("*-results-T*.csv")]
     if not found:
-        raise InputError(f"{path} is not a study and holds no Inspect logs. Name files of predictions one by one.")
+        raise InputError(
+            f"{path} is not a study and holds no Inspect logs. Name files of predictions one by one."
+        )
     return found
 
 

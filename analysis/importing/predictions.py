@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,16 +12,29 @@ from nmrbench.analysis.importing.records import FULL_CONDITION, Attempt, Form, O
 from nmrbench.analysis.importing.writer import Writer
 from nmrbench.errors import InputError
 from nmrbench.human_data.numbering import Numbering, ProblemIds
+from nmrbench.names import Expect
 from nmrbench.problems import ProblemSet
+from nmrbench.problems.nmrgym import read_candidates
 from nmrbench.tables import BadRow, Table, list_bad_rows, read_table
 
 _COLUMNS = {
     "id": ("problem_id", "problem", "uuid", "compound_id", "nmr_challenge_id"),
-    "answer": ("candidates", "predictions", "prediction", "response", "answer", "predicted", "smiles", "structure"),
+    "answer": (
+        "candidates",
+        "predictions",
+        "prediction",
+        "response",
+        "answer",
+        "predicted",
+        "smiles",
+        "structure",
+    ),
     "formula": (),
 }
 # The paper's code names each file for its settings.
-_PAPER_FILE = re.compile(r"(?:EASY|MEDIUM|HARD)-results-T(?P<temperature>\d(?:\.\d+)?)-(?P<prompt>\w+)-(?P<model>.+)")
+_PAPER_FILE = re.compile(
+    r"(?:EASY|MEDIUM|HARD)-results-T(?P<temperature>\d(?:\.\d+)?)-(?P<prompt>\w+)-(?P<model>.+)"
+)
 _CONDITION_PARTS = {"1h": "1H", "13c": "13C", "formula": "formula", "reactants": "reactants"}
 
 
@@ -59,7 +73,9 @@ def tidy_condition(text: str) -> str:
     parts = [part.strip() for part in re.split("[+,]", text) if part.strip()]
     known = [name for key, name in _CONDITION_PARTS.items() if key in map(str.lower, parts)]
     if not {"1H", "13C"} & set(known):
-        raise InputError(f"The condition {text!r} names no spectrum. Write it as 1H, 1H+formula or {FULL_CONDITION}.")
+        raise InputError(
+            f"The condition {text!r} names no spectrum. Write it as 1H, 1H+formula or {FULL_CONDITION}."
+        )
     return "+".join([*known, *(part for part in parts if part.lower() not in _CONDITION_PARTS)])
 
 
@@ -81,7 +97,9 @@ def add_predictions(writer: Writer, path: Path, options: AddOptions) -> None:
         raise InputError(f"{list_bad_rows(path, found.bad_rows)}\nMend them, or add --skip-bad-rows.")
     writer.report.left_out += [f"{path.name}, line {line}: {cause}" for line, cause in sorted(found.bad_rows)]
     if found.keyless:
-        writer.report.left_out.append(f"{path.name}: {found.keyless} rows for problems that have no published key")
+        writer.report.left_out.append(
+            f"{path.name}: {found.keyless} rows for problems that have no published key"
+        )
     if not found.attempts:
         raise InputError(f"{path} has no predictions for {problem_set.name}.")
     run, posed = _describe(path, options, ids, from_paper=from_paper), Posed.whole(problem_set)
@@ -105,47 +123,37 @@ def _read(path: Path) -> Table:
 
 def _convert(table: Table, ids: ProblemIds) -> Predictions:
     found = Predictions(bad_rows=list(table.bad_rows))
-    tries: dict[str, int] = {}
-    header = table.headers["answer"].strip().lower()
-    plain = Form.RESPONSE if header.startswith(("prediction", "response")) else Form.ANSWER
+    tries: Counter[str] = Counter()
     for line, text, answer, formula in zip(table.lines.tolist(), *map(table.column, _COLUMNS), strict=True):
         if ids.is_keyless(text):
             found.keyless += 1
-        elif cause := ids.objection(text, formula):
-            found.bad_rows.append(BadRow(line, cause))
+            continue
+        try:
+            id = ids.require(text, formula)
+            form, answer, expect = _as_answer(answer or "", table.headers["answer"].strip().lower())
+        except InputError as error:
+            found.bad_rows.append(BadRow(line, str(error)))
         else:
-            id = ids[text]
-            tries[id] = tries.get(id, 0) + 1
-            ranked = _candidates(answer or "")
-            if ranked is not None:
-                attempt = Attempt(id, Form.RANKED, json.dumps(ranked), "smiles", attempt=tries[id])
-            elif header == "candidates" and re.match(r"""\[\s*["'{]""", answer or ""):
-                found.bad_rows.append(BadRow(line, 'candidates must be a JSON list of texts, such as ["CCO"]'))
-                continue
-            else:
-                expect_name = plain is Form.RESPONSE or header == "answer"
-                attempt = Attempt(id, plain, answer or "", "name" if expect_name else "smiles", attempt=tries[id])
-            found.attempts.append(attempt)
+            tries[id] += 1
+            found.attempts.append(Attempt(id, form, answer, expect, attempt=tries[id]))
     return found
 
 
-def _candidates(text: str) -> list[str] | None:
-    """The texts of a JSON list, or None for any other cell. A null keeps its place in the ranking."""
-    try:
-        items = json.loads(text) if text.startswith("[") else None
-    except (ValueError, RecursionError):
-        return None
-    if items is None:
-        return None
-    texts = [item.get("smiles", item) if isinstance(item, dict) else item for item in items]
-    return [each or "" for each in texts] if all(isinstance(each, str | None) for each in texts) else None
+def _as_answer(cell: str, header: str) -> tuple[Form, str, Expect]:
+    if header == "candidates" or cell.startswith(('["', "['", "[{", "[]")):
+        return Form.RANKED, json.dumps(read_candidates(cell)), "smiles"
+    if header.startswith(("prediction", "response")):
+        return Form.RESPONSE, cell, "name"
+    return Form.ANSWER, cell, "name" if header.startswith("answer") else "smiles"
 
 
 def _describe(path: Path, options: AddOptions, ids: ProblemIds, *, from_paper: bool) -> Run:
     named = _PAPER_FILE.fullmatch(path.stem)
     solver = options.solver or (named["model"] if named else path.stem)
     prompt = options.prompt or (named["prompt"] if named else None)
-    temperature = float(named["temperature"]) if named and options.temperature is None else options.temperature
+    temperature = (
+        float(named["temperature"]) if named and options.temperature is None else options.temperature
+    )
     condition = default_condition(ids.problem_set.name)
     if ids.numbering is Numbering.HNMR:
         condition = "1H+formula"

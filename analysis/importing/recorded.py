@@ -39,6 +39,7 @@ def add_recorded(
     if unknown := [name for name in sets or () if name not in RECORDED_SETS]:
         raise InputError(f"There are recorded answers on {', '.join(RECORDED_SETS)}, not on {unknown[0]!r}.")
     with writing(db, progress) as writer:
+        strays: dict[str, list[str]] = {}
         for name in progress(list(dict.fromkeys(sets or RECORDED_SETS)), "Reading"):
             recordings = [*_PUBLISHED.get(name, tuple)(), *_engine(name)]
             if not recordings:
@@ -46,10 +47,12 @@ def add_recorded(
             problem_set = problems.load(name)
             for run, attempts in recordings:
                 known = [attempt for attempt in attempts if attempt.problem_id in problem_set.by_id]
-                strays = sorted({attempt.problem_id for attempt in attempts} - problem_set.by_id.keys())
-                if strays:
-                    writer.report.left_out.append(f"{name}, {run.solver}: no key for {', '.join(strays)}")
-                writer.replace(replace(run, run_key=f"recorded:{name}:{run.solver}"), Posed.whole(problem_set), known)
+                if ids := sorted({attempt.problem_id for attempt in attempts} - problem_set.by_id.keys()):
+                    strays.setdefault(f"{name} has no key for {', '.join(ids)}", []).append(run.solver)
+                writer.replace(
+                    replace(run, run_key=f"recorded:{name}:{run.solver}"), Posed.whole(problem_set), known
+                )
+    writer.report.left_out += [f"{cause}, answered by {', '.join(names)}" for cause, names in strays.items()]
     return writer.report
 
 
@@ -81,7 +84,9 @@ def _nmr_challenge() -> Iterator[_Recording]:
             if tally.correct:
                 attempts.append(Attempt(id, Form.RIGHT, weight=tally.correct, published_correct=True))
             attempts += [
-                Attempt(id, Form.RESPONSE, wrong.prediction, weight=wrong.repetitions, published_correct=False)
+                Attempt(
+                    id, Form.RESPONSE, wrong.prediction, weight=wrong.repetitions, published_correct=False
+                )
                 for wrong in tally.incorrect_attempts
             ]
         solver = "GPT-4o" if "gpt_4o" in path else "o1"
@@ -105,7 +110,9 @@ def _molquest() -> Iterator[_Recording]:
             attempts.append(Attempt(row.uuid, Form.ANSWER, text, "smiles", published_correct=row.match))
         run = _recorded(model, SolverKind.LLM, "1H+13C+MS+other data", "jiaodu1307/molquest")
         if mode == "agent":
-            run = replace(run, solver=f"{model} agent", solver_kind=SolverKind.AGENT, tools="asks for spectra")
+            run = replace(
+                run, solver=f"{model} agent", solver_kind=SolverKind.AGENT, tools="asks for spectra"
+            )
         yield run, attempts
 
 
@@ -157,7 +164,10 @@ def _nmrarena() -> Iterator[_Recording]:
     classes = json.loads(downloads.fetch("nmrarena/results/combined_predictions_105_final.json").read_bytes())
     compounds = [compound for members in classes.values() for compound in members.values()]
     for system, library in _ARENA_LIBRARIES.items():
-        attempts = [Attempt(each["compound_id"], Form.RANKED, json.dumps(each[system]), "smiles") for each in compounds]
+        attempts = [
+            Attempt(each["compound_id"], Form.RANKED, json.dumps(each[system]), "smiles")
+            for each in compounds
+        ]
         yield replace(_recorded(system, SolverKind.ALGORITHM, condition, source), library=library), attempts
 
 

@@ -130,7 +130,9 @@ def as_table(attempts: Sequence[Attempt]) -> pa.Table:
 
 
 _COLUMNS = {
-    **dict.fromkeys(("problem_id", "form", "text", "expect", "participant", "evidence", "origin_id"), pa.string()),
+    **dict.fromkeys(
+        ("problem_id", "form", "text", "expect", "participant", "evidence", "origin_id"), pa.string()
+    ),
     **dict.fromkeys(("attempt", "weight", "input_tokens", "output_tokens"), pa.int64()),
     **dict.fromkeys(("seconds", "cost"), pa.float64()),
     "published_correct": pa.bool_(),

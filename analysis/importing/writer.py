@@ -70,10 +70,14 @@ class Writer:
 
     def _is_same_set(self, posed: Posed) -> bool:
         """A built-in set stays itself while its keys do. A user's file is another set once it is edited."""
-        version = self.store.value("SELECT data_version FROM problem_sets WHERE problem_set = ?", [posed.name])
+        version = self.store.value(
+            "SELECT data_version FROM problem_sets WHERE problem_set = ?", [posed.name]
+        )
         if version in (None, posed.version):
             return True
-        rows = self.store.execute("SELECT problem_id, smiles FROM problems WHERE problem_set = ?", [posed.name])
+        rows = self.store.execute(
+            "SELECT problem_id, smiles FROM problems WHERE problem_set = ?", [posed.name]
+        )
         keys = dict(rows.fetchall())
         return posed.name in SET_NAMES and all(keys.get(p.id, p.smiles) == p.smiles for p in posed.problems)
 
@@ -81,8 +85,12 @@ class Writer:
         store = self.store
         stored = "SELECT problem_id, problem_key FROM problems WHERE problem_set = ?"
         keys = dict(store.execute(stored, [name]).fetchall())
-        before = store.execute("DELETE FROM problem_sets WHERE problem_set = ? RETURNING *", [name]).fetchall()
-        _, version, count, private, simulated = before[0] if before else (name, posed.version, 0, False, False)
+        before = store.execute(
+            "DELETE FROM problem_sets WHERE problem_set = ? RETURNING *", [name]
+        ).fetchall()
+        _, version, count, private, simulated = (
+            before[0] if before else (name, posed.version, 0, False, False)
+        )
         # A part of a set, as a study or a log holds it, never overwrites what the whole set gave.
         whole = len(posed.problems) == posed.count
         fresh = [p for p in posed.problems if p.id not in keys or (whole and version != posed.version)]

@@ -82,6 +82,14 @@ CREATE TABLE grades (
     candidates INTEGER NOT NULL  -- how many were given
 );
 
+-- Readings that the offline rules cannot repeat: a reviewer's overrides, and names found on the web.
+CREATE TABLE rulings (
+    answer VARCHAR NOT NULL,
+    status VARCHAR NOT NULL,
+    smiles VARCHAR,
+    route VARCHAR NOT NULL
+);
+
 CREATE TABLE submissions (
     run_id INTEGER NOT NULL,
     problem_key INTEGER NOT NULL,

@@ -10,6 +10,7 @@ from nmrbench.analysis.statistics.accuracies import problem_shares
 from nmrbench.analysis.statistics.contenders import one_pairing
 from nmrbench.analysis.statistics.intervals import Floats
 from nmrbench.analysis.store import Store, sql_text
+from nmrbench.human_data.isomers import near_isomers
 
 _DRAWS = 1999
 _NAN = float("nan")
@@ -33,7 +34,7 @@ class Overlap:
     """The share of probability that the two distributions have in common, averaged over problems."""
     problems: int
     chance: float
-    """The overlap to expect if each chose blindly among the wrong structures that anyone gave for the problem."""
+    """The overlap to expect if each chose blindly among their answers and the key's other near isomers."""
     p_above_chance: float
     same_source: float
     """The overlap to expect from this many answers if both drew on one distribution."""
@@ -41,7 +42,13 @@ class Overlap:
 
 
 def difficulty_correlation(
-    store: Store, a: str, b: str, *, problem_set: str | None = None, condition: str | None = None, seed: int = 0
+    store: Store,
+    a: str,
+    b: str,
+    *,
+    problem_set: str | None = None,
+    condition: str | None = None,
+    seed: int = 0,
 ) -> Correlation:
     """The interval is a bootstrap over clusters of problems."""
     sides = one_pairing(store, a, b, problem_set, condition)
@@ -69,7 +76,13 @@ def _centred_ranks(values: Floats, weights: Floats) -> Floats:
 
 
 def error_overlap(
-    store: Store, a: str, b: str, *, problem_set: str | None = None, condition: str | None = None, seed: int = 0
+    store: Store,
+    a: str,
+    b: str,
+    *,
+    problem_set: str | None = None,
+    condition: str | None = None,
+    seed: int = 0,
 ) -> Overlap:
     """The overlap against two permutations within each problem: of the structures, and of who gave each answer."""
     left, right = one_pairing(store, a, b, problem_set, condition)
@@ -79,14 +92,16 @@ def error_overlap(
     )
     random = np.random.default_rng(seed)
     observed, blind, mixed, problems = 0.0, np.zeros(_DRAWS), np.zeros(_DRAWS), 0
-    for _, problem in counts.groupby("problem_id"):
+    for (_, key), problem in counts.groupby(["problem_id", "key"]):
         x, y = problem["a"].to_numpy(), problem["b"].to_numpy()
         problems += 1
         observed += float(_common(x, y))
-        blind += _common(x, random.permuted(np.tile(y, (_DRAWS, 1)), axis=1))
-        pooled = (x + y)[x + y > 0]
-        dealt = random.multivariate_hypergeometric(pooled, x.sum(), _DRAWS)
-        mixed += _common(dealt, pooled - dealt)
+        # Shuffling only the structures that these two gave would force them to overlap.
+        unused = (0, max(len(near_isomers(str(key))) - len(x), 0))
+        shuffled = random.permuted(np.tile(np.pad(y, unused), (_DRAWS, 1)), axis=1)
+        blind += _common(np.pad(x, unused), shuffled)
+        dealt = random.multivariate_hypergeometric(x + y, x.sum(), _DRAWS)
+        mixed += _common(dealt, x + y - dealt)
     if not problems:
         return Overlap(_NAN, 0, _NAN, _NAN, _NAN, _NAN)
     return Overlap(

@@ -9,10 +9,9 @@ from statsmodels.stats.multitest import multipletests
 
 from nmrbench.analysis.statistics.accuracies import accuracy, person_term, problem_shares
 from nmrbench.analysis.statistics.contenders import Contender, pairings
-from nmrbench.analysis.statistics.intervals import Floats, paired_difference
+from nmrbench.analysis.statistics.intervals import Codes, Floats, paired_difference
 from nmrbench.analysis.store import Store
 from nmrbench.errors import InputError
-from nmrbench.problems import Difficulty
 
 _ENTRY = ["problem_set", "condition", "entry"]
 _COLUMNS = [
@@ -39,13 +38,13 @@ def compare(
         row
         for a, b in combinations(solvers, 2)
         for left, right in pairings(store, a, b, problem_set, condition)
-        for level in (list(map(str, Difficulty)) if by_difficulty else ["all"])
+        for level in (["easy", "moderate", "hard"] if by_difficulty else ["all"])
         if (row := _difference(store, left, right, level))
     ]
     if not rows:
         raise InputError("These solvers answered no problem in common.")
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    table.insert(len(_COLUMNS) - 1, "p_adjusted", _holm(table["p_value"].to_numpy()))
+    table.insert(len(_COLUMNS) - 1, "p_adjusted", multipletests(table["p_value"], method="holm")[1])
     return table
 
 
@@ -79,7 +78,9 @@ def leaderboard(store: Store) -> pd.DataFrame:
     Holm's correction over the entry's rivals, cannot tell from it. Unranked entries come last.
     """
     board = store.query("FROM entries JOIN entry_scores USING (problem_set, condition, entry)")
-    board = board.merge(accuracy(store, ["entry"])[[*_ENTRY, "se", "low", "high"]].astype(board.dtypes[_ENTRY].to_dict()))
+    board = board.merge(
+        accuracy(store, ["entry"])[[*_ENTRY, "se", "low", "high"]].astype(board.dtypes[_ENTRY].to_dict())
+    )
     ranks = pd.DataFrame(index=board.index, columns=["rank", "rank_low", "rank_high"], dtype="Int64")
     for (problem_set, condition), track in board[board["unranked_because"].isna()].groupby(_ENTRY[:2]):
         where = {"problem_set": problem_set, "condition": condition, "entry": list(track["entry"])}
@@ -101,10 +102,14 @@ def _ranks(shares: pd.DataFrame, entries: list[str]) -> list[tuple[int, int, int
     ranks = []
     for i in range(count):
         leads = np.delete(lead[i], i)
-        sure = leads[_holm(np.delete(p_values[i], i)) < 0.05]
-        ranks.append((1 + int((leads < -1e-12).sum()), 1 + int((sure < 0).sum()), count - int((sure > 0).sum())))
+        sure = leads[_holm_rejects(np.delete(p_values[i], i))]
+        ranks.append(
+            (1 + int((leads < -1e-12).sum()), 1 + int((sure < 0).sum()), count - int((sure > 0).sum()))
+        )
     return ranks
 
 
-def _holm(p_values: Floats) -> Floats:
-    return np.asarray(multipletests(p_values, method="holm")[1]) if len(p_values) > 1 else p_values
+def _holm_rejects(p_values: Floats) -> Codes:
+    """The tests that pass at 5%. `multipletests` collects garbage in each call, which costs a board seconds."""
+    order = np.argsort(p_values)
+    return order[np.logical_and.accumulate(p_values[order] * np.arange(len(order), 0, -1) < 0.05)]

@@ -75,7 +75,9 @@ def fit_glmm(
     that counts how often each row occurred. Rows with a missing value are left out, except that a row with no
     level in one of `optional_groups` simply has no intercept from it.
     """
-    groups = list(dict.fromkeys([*([groups] if isinstance(groups, str) else groups), *_RANDOM_TERM.findall(formula)]))
+    groups = list(
+        dict.fromkeys([*([groups] if isinstance(groups, str) else groups), *_RANDOM_TERM.findall(formula)])
+    )
     outcome, tilde, terms = (part.strip() for part in _RANDOM_TERM.sub("", formula).partition("~"))
     if not tilde or not groups:
         raise InputError('Give a formula such as "correct ~ solver", and at least one grouping column.')
@@ -94,7 +96,9 @@ def fit_glmm(
     counts = rows[weights].to_numpy(float) if weights else np.ones(len(rows))
     # The matrices are small, and threads would slow them and change the order of their sums.
     with threadpool_limits(1):
-        result = _fit(_design(rows[used], terms), rows[outcome].to_numpy(float), counts, _levels(rows[groups]))
+        result = _fit(
+            _design(rows[used], terms), rows[outcome].to_numpy(float), counts, _levels(rows[groups])
+        )
     for message in result.warnings:
         warnings.warn(message, GlmmWarning, stacklevel=2)
     return result

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+from statsmodels.stats.proportion import proportion_confint
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
@@ -63,10 +64,8 @@ def proportion(shares: Floats, clusters: Codes, attempts: int, people: PersonTer
     if 0 < mean < 1:
         size = min(mean * (1 - mean) / max(spread.variance, 1e-30), attempts)
         size *= (_Z / float(special.stdtrit(spread.freedom, 0.975))) ** 2
-    centre = (mean * size + _Z**2 / 2) / (size + _Z**2)
-    reach = _Z * np.sqrt(size * mean * (1 - mean) + _Z**2 / 4) / (size + _Z**2)
-    low, high = (0.0 if mean == 0 else centre - reach), (1.0 if mean == 1 else centre + reach)
-    return Estimate(mean, np.sqrt(spread.variance), low, high)
+    low, high = proportion_confint(mean * size, size, method="wilson")
+    return Estimate(mean, np.sqrt(spread.variance), 0.0 if mean == 0 else low, 1.0 if mean == 1 else high)
 
 
 def paired_difference(differences: Floats, clusters: Codes, people: Sequence[PersonTerm] = ()) -> Estimate:

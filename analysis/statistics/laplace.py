@@ -29,7 +29,9 @@ class Laplace:
         self.index = np.array([np.maximum(level, 0) + starts[k] for k, level in enumerate(levels)])
         self.others = self.index[1:] - self.first
         # The block that crosses the first factor with the others keeps one sparsity pattern throughout.
-        cells, self.cell_of = np.unique((self.index[0] * self.rest + self.others).ravel(), return_inverse=True)
+        cells, self.cell_of = np.unique(
+            (self.index[0] * self.rest + self.others).ravel(), return_inverse=True
+        )
         self.cell_row, self.cell_column = np.divmod(cells, max(self.rest, 1))
         self.row_starts = np.searchsorted(self.cell_row, np.arange(self.first + 1))
         self.modes = np.zeros(self.size)
@@ -45,7 +47,9 @@ class Laplace:
         tilt = 0.5 * variance * (1 - 2 * mean) * (scale * inverse_rows).sum(axis=0)
         shift = hessian.solve(self._gather(scale * tilt))[self.index]
         score = residual - tilt + variance * (scale * shift).sum(axis=0)
-        by_theta = self.present * (score * self.modes[self.index] - residual * shift - variance * inverse_rows)
+        by_theta = self.present * (
+            score * self.modes[self.index] - residual * shift - variance * inverse_rows
+        )
         return penalised - 0.5 * hessian.log_determinant, np.r_[by_theta.sum(axis=1), score @ self.x]
 
     def _gather(self, values: Floats) -> Floats:
@@ -92,7 +96,9 @@ class _Hessian:
             rest, rest
         )
         self.cholesky = linalg.cho_factor(schur, check_finite=False)
-        self.log_determinant = float(np.log(self.diagonal).sum() + 2 * np.log(np.diag(self.cholesky[0])).sum())
+        self.log_determinant = float(
+            np.log(self.diagonal).sum() + 2 * np.log(np.diag(self.cholesky[0])).sum()
+        )
 
     def solve(self, vector: Floats) -> Floats:
         head, tail = vector[: self.model.first], vector[self.model.first :]

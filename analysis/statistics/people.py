@@ -31,7 +31,9 @@ def odds_ratios(
         )
         others = list(models["solver"])
     track = {"problem_set": problem_set, "condition": condition, "cohort": cohort}
-    rows = store.query(sql_text("model_rows"), {**track, "top_quartile": top_quartile, "others": list(others)})
+    rows = store.query(
+        sql_text("model_rows"), {**track, "top_quartile": top_quartile, "others": list(others)}
+    )
     if not (rows["solver"] == cohort).any():
         raise InputError(f"The mixed model needs participants' own answers, and {cohort!r} has none here.")
     rows["solver"] = pd.Categorical(rows["solver"], [cohort, *sorted(set(others) - {cohort})])

@@ -84,7 +84,7 @@ SELECT
         WHEN f.solver_kind = 'simulated' THEN 'simulated'
         WHEN f.circular THEN 'circular'
         WHEN f.counted THEN 'counts with retries'
-        WHEN NOT complete THEN 'incomplete'
+        WHEN NOT complete THEN if(f.solver_kind = 'human', 'not all problems', 'incomplete')
     END AS unranked_because
 FROM facts AS f
 JOIN coverage AS c USING (problem_set, condition, entry)

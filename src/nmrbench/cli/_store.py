@@ -31,7 +31,9 @@ def print_report(report: "ImportReport", as_json: bool) -> None:
         for run in report.runs
     ]
     if rows:
-        print_table(("set", "condition", "solver", "kind", "people", "problems", "attempts", "right", ""), rows)
+        print_table(
+            ("set", "condition", "solver", "kind", "people", "problems", "attempts", "right", ""), rows
+        )
     for cause in report.left_out[:_MOST_LISTED]:
         print(f"Left out: {cause}")
     if len(report.left_out) > _MOST_LISTED:

@@ -21,7 +21,9 @@ class _Library(StrEnum):
 
 def command(
     paths: Annotated[list[Path], typer.Argument(help="Logs, folders of logs, predictions or study folders.")],
-    problem_set: Annotated[str | None, typer.Option("--set", help="A set's name, or a file of problems.")] = None,
+    problem_set: Annotated[
+        str | None, typer.Option("--set", help="A set's name, or a file of problems.")
+    ] = None,
     solver: Annotated[str | None, typer.Option(help="Who answered. By default the file's name.")] = None,
     kind: Annotated[SolverKind | None, typer.Option(metavar="[llm|agent|algorithm]")] = None,
     condition: Annotated[str | None, typer.Option(help="What was given, such as 1H+13C+formula.")] = None,

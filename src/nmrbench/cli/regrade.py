@@ -1,6 +1,10 @@
 """`nmrbench regrade`"""
 
 from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from nmrbench.analysis import regrade
 from nmrbench.cli._console import JsonOption, print_json, print_table, with_progress
@@ -8,9 +12,17 @@ from nmrbench.cli._store import DEFAULT_DB, DbOption
 from nmrbench.scorers import GRADER_VERSION
 
 
-def command(db: DbOption = DEFAULT_DB, as_json: JsonOption = False) -> None:
+def command(
+    overrides: Annotated[Path | None, typer.Option(help="A table of rulings on answers.")] = None,
+    web: Annotated[bool, typer.Option("--web", help="Ask PubChem and CIR about unknown names.")] = False,
+    forget_rulings: Annotated[
+        bool, typer.Option("--forget-rulings", help="Drop earlier ones of both.")
+    ] = False,
+    db: DbOption = DEFAULT_DB,
+    as_json: JsonOption = False,
+) -> None:
     """Grade every stored answer again, and list the outcomes that changed."""
-    changes = regrade(db, progress=with_progress)
+    changes = regrade(db, overrides=overrides, web=web, forget_rulings=forget_rulings, progress=with_progress)
     if as_json:
         return print_json({"grader_version": GRADER_VERSION, "changes": list(map(asdict, changes))})
     if changes:

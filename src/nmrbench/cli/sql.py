@@ -28,7 +28,9 @@ class _Format(StrEnum):
 
 
 def command(
-    query: Annotated[str | None, typer.Argument(help="DuckDB SQL, a view's name, or - for standard input.")] = None,
+    query: Annotated[
+        str | None, typer.Argument(help="DuckDB SQL, a view's name, or - for standard input.")
+    ] = None,
     output: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.TABLE,
     db: DbOption = DEFAULT_DB,
     as_json: JsonOption = False,
@@ -43,7 +45,11 @@ def command(
             result = store.connection.sql(f"FROM {query}" if query.isidentifier() else query)
             if result is not None:
                 batches = result.to_arrow_reader(20_000)
-                rows = (row for batch in batches for row in zip(*(each.to_pylist() for each in batch), strict=True))
+                rows = (
+                    row
+                    for batch in batches
+                    for row in zip(*(each.to_pylist() for each in batch), strict=True)
+                )
                 _print(batches.schema.names, rows, output)
         except duckdb.Error as error:
             raise InputError(str(error)) from None
@@ -58,11 +64,16 @@ def _print(columns: list[str], rows: Iterator[tuple[object, ...]], output: _Form
     elif output is _Format.JSON:
         print("[", end="")
         for place, row in enumerate(rows):
-            record = json.dumps(dict(zip(columns, map(_plain, row), strict=True)), ensure_ascii=False, default=str)
+            record = json.dumps(
+                dict(zip(columns, map(_plain, row), strict=True)), ensure_ascii=False, default=str
+            )
             print("," * bool(place), record, sep="\n", end="")
         print("\n]")
     else:
-        shown = ([round(cell, 4) if isinstance(cell, float) and abs(cell) >= 0.001 else cell for cell in row] for row in islice(rows, _TABLE_ROWS))
+        shown = (
+            [round(cell, 4) if isinstance(cell, float) and abs(cell) >= 0.001 else cell for cell in row]
+            for row in islice(rows, _TABLE_ROWS)
+        )
         print_table(columns, shown)
         if next(rows, None) is not None:
             print(f"These are the first {_TABLE_ROWS:,} rows. --format csv gives them all.", file=sys.stderr)
