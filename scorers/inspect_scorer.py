@@ -41,9 +41,10 @@ def structure_match(
             if failed:
                 grade = scorers.Grade(scorers.Outcome.ERROR, target.text, reason="The sample failed.")
             else:
-                response = state.output.completion
+                # A solver that writes SMILES whatever the prompt asked for says so.
+                response, written_as = state.output.completion, state.metadata.get("answer_format", expect)
                 grade = scorers.grade(
-                    response, target.text, expect=expect, truncated=truncated, resolver=resolver
+                    response, target.text, expect=written_as, truncated=truncated, resolver=resolver
                 )
             metadata = {**grade.as_dict(), **provenance}
             return Score(

@@ -40,6 +40,7 @@ _BOND_SIGNS = ("", "", "=", "#")
 _GROUP = re.compile("|".join(map(re.escape, sorted([*_ENDS, *_LINKS, "C6H4"], key=len, reverse=True))))
 _ATOM = re.compile(r"(Si|Se|[CNPBOS])(?![a-z])(?:H(\d?)|(\d?))")
 _FIRST_ATOM = re.compile(r"(?:\[[^]]+\]|Cl|Br|[A-Za-z])\d?")
+_PHOSPHORYL = re.compile(r"P(?:=?O|\(=?O\))")
 _COUNT = re.compile(r"\d{0,2}")
 _ALKYL = re.compile(r"(n?)C(\d\d?)H(\d\d?)")
 _POSITION = re.compile(r"(?:^|(?<=[(-]))(ortho|meta|para|[omp]|1,[234]|[234])-")
@@ -61,7 +62,7 @@ class _TooLongError(Exception):
 
 def from_condensed(text: str) -> Resolution | None:
     """None if the text is no condensed formula."""
-    text = text.replace(" ", "").replace("[", "(").replace("]", ")")
+    text = text.replace(" ", "").replace("--", "-").replace("[", "(").replace("]", ")")
     if len(text) > _MAX_LENGTH or not _LETTERS.fullmatch(text):
         return None
     position = _POSITION.search(text) if "C6H4" in text else None
@@ -115,6 +116,8 @@ class _Reader:
             else:
                 if unit.free == 1 and len(ends) == 1 and not closes:
                     yield _joined(ends[0], unit.smiles)
+                elif unit.is_link and not ends and isinstance(end := units[-1], _Unit) and end.free == 1:
+                    yield from self._extend(_joined(end.smiles, unit.smiles), 1, units[1:-1], closes)
                 elif unit.is_link and 0 < len(ends) < 3:
                     rest = [*(_Unit(end, 1) for end in ends[1:]), *units[place + 1 :]]
                     yield from self._extend(_joined(ends[0], unit.smiles), 1, rest, closes)
@@ -162,6 +165,8 @@ class _Reader:
             yield repeated([_Unit(link, 2, True) if link else _Unit(_ENDS[group[0]], 1)], group.end())
         elif (alkyl := _ALKYL.match(text)) and int(alkyl[3]) == 2 * int(alkyl[2]) + 1:
             yield [_Unit("C" * int(alkyl[2]), 1)], alkyl.end()
+        if oxide := _PHOSPHORYL.match(text):
+            yield [_Unit("P(=O)", 3)], oxide.end()
         if (atom := _ATOM.match(text)) and not (atom[1] == "C" and atom[3]):
             hydrogens = 0 if atom[2] is None else int(atom[2] or 1)
             symbol = atom[1] if len(atom[1]) == 1 else f"[{atom[1]}{f'H{hydrogens}' * bool(hydrogens)}]"

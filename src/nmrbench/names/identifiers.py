@@ -3,6 +3,7 @@
 import re
 
 from rdkit import Chem
+from rdkit.Chem import rdChemReactions
 
 from nmrbench.chem.identity import Structure
 from nmrbench.chem.molecules import read_smiles
@@ -14,11 +15,12 @@ MAX_RINGS = 60
 
 _SMILES = re.compile(r"(?:Br|Cl|[BCNOPSFIbcnops]|\[[^\[\] ]+\]|[-=#$:/\\().%\d])+")
 _RING_CLOSURE = re.compile(r"\[[^\[\]]+\]|(%\d\d|\d)")
+_TO_AMIDE = rdChemReactions.ReactionFromSmarts("[OH:1]-[C:2]=[NX2;$([NH]),$(N[#6]):3]>>[OH0:1]=[C:2]-[N:3]")
 _CAS = re.compile(
     r"(?:cas[ -]?(?:rn|no\.?|nr\.?|(?:registry )?number|#)?[ :=#]*)?(\d{2,7}-\d\d-\d)", re.IGNORECASE
 )
 _INCHI = re.compile(r"(?:(?i:inchi) ?= ?)?(1S?/[A-Z\d]\S*)")
-_INCHIKEY = re.compile(r"[A-Z]{14}-[A-Z]{10}-[A-Z]")
+_INCHIKEY = re.compile(r"[A-Z]{14}-[A-Z]{8}SA-[A-Z]", re.IGNORECASE)
 
 
 def found(mol: Chem.Mol | None, route: Route) -> Resolution:
@@ -63,9 +65,9 @@ def from_molfile(text: str) -> Resolution:
 def from_identifier(text: str) -> Resolution | None:
     """None if the text is no InChI, InChIKey or CAS number."""
     if inchi := _INCHI.fullmatch(text):
-        return found(Chem.MolFromInchi(f"InChI={inchi[1]}"), Route.INCHI)
+        return found(_with_amides(Chem.MolFromInchi(f"InChI={inchi[1]}")), Route.INCHI)
     if _INCHIKEY.fullmatch(text):
-        return _looked_up(known.compounds_with_inchikey(text), Route.INCHIKEY)
+        return _looked_up(known.compounds_with_inchikey(text.upper()), Route.INCHIKEY)
     if cas := _CAS.fullmatch(text):
         *digits, check = map(int, cas[1].replace("-", ""))
         if sum(place * digit for place, digit in enumerate(reversed(digits), 1)) % 10 != check:
@@ -75,7 +77,15 @@ def from_identifier(text: str) -> Resolution | None:
 
 
 def from_compound(compound: known.Compound, route: Route) -> Resolution:
-    return from_smiles(compound.smiles, route)
+    return found(_with_amides(read_smiles(compound.smiles)), route)
+
+
+def _with_amides(mol: Chem.Mol | None) -> Chem.Mol | None:
+    """Structures that have passed through InChI draw each amide as its imidic acid."""
+    mol = mol and read_smiles(Chem.MolToSmiles(mol))
+    while mol is not None and (products := _TO_AMIDE.RunReactants((mol,), 1)):
+        mol = read_smiles(Chem.MolToSmiles(products[0][0]))
+    return mol
 
 
 def _looked_up(compounds: list[known.Compound], route: Route) -> Resolution:

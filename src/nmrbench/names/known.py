@@ -40,6 +40,10 @@ class Compound:
         """The part of the InChIKey that stereoisomers share."""
         return self.inchikey[:14]
 
+    @property
+    def is_neutral(self) -> bool:
+        return self.inchikey.endswith("N")
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:

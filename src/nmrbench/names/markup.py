@@ -6,7 +6,7 @@ import unicodedata
 
 _GREEK = {
     **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ω": "omega", "λ": "lambda"},
-    **{"ß": "beta", "ɑ": "alpha", "ϵ": "epsilon", "Δ": "delta"},
+    **{"ß": "beta", "ɑ": "alpha", "ϵ": "epsilon", "Δ": "delta", "Α": "alpha", "Β": "beta", "Γ": "gamma"},
 }
 # Before NFKC, which would turn an acute accent into a space and a raised locant into a plain digit.
 _PUNCTUATION = str.maketrans(
@@ -61,11 +61,13 @@ _MARKDOWN = [
         (r"```(?:[a-z]+ *\n)?", ""),
         (r"(?<=\d)`(?=[-,])", "'"),
         (r"~~[^~]*~~", ""),
-        (r"^ *(?:[-*+•>]|#+|\d{1,2}[.)]) +", ""),
+        (r"^ *(?:[-*+•>→⇒]|[-=]>|#+|\d{1,2}[.)]|\(?[ab]\)) +", ""),
         (r"\[([^\[\]]+)\]\(https?:[^ ]*\)", r"\1"),
         (r"\\(?=[*_])|`|\*\*|_", ""),
-        (r"\*([^*\n]+)\*(?![,)]-?\d)", r"\1"),
-        (r"(?<![\dRS][RS])(?<!\([RS])\*", ""),
+        (r"\*([^*\n,]+(?:,[^*\n\d][^*\n]*)?)\*", r"\1"),
+        (r"^\*+|\*+(?=[.:]?$)", ""),
+        (r"\[(?:START|END)_?[A-Z]*\]|<\|\w+\|>", ""),
+        (r"(?<=\w)- *\n *(?=\w)", "-"),
         (r"\\\\", r"\\"),
     )
 ]
@@ -94,7 +96,7 @@ def plain_text(text: str) -> str:
 def unwrap(text: str) -> str:
     """The text without the quotes, brackets and sentence punctuation around the whole of it."""
     while True:
-        text = text.lstrip(" ,;:=").rstrip(" .,;:!?")
+        text = text.lstrip(" ,;:=").rstrip(" .,;:!?=")
         if (
             len(text) < 2
             or _PAIRS.get(text[0]) != text[-1]

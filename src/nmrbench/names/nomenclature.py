@@ -4,6 +4,7 @@ import csv
 import re
 from dataclasses import replace
 from functools import cache
+from math import inf
 from pathlib import Path
 
 from rdkit import Chem
@@ -18,20 +19,38 @@ _NEEDS_LOCANTS = ambiguous("Without more locants, the name fits several compound
 
 # Among this many first synonyms a short one can be trusted. Further down are codes and slang.
 _RELIABLE_PLACES = 8
-_IMPOSSIBLE = re.compile("unphysical valency|[Vv]alency")
+_FOREMOST_PLACES = 3
 _NOT_ONE_COMPOUND = re.compile(
     r"\b(?:petroleum|oil|spirits?|mixture|mixed|isomers?|derivatives?|polymer|resin|wax|extract|solution|"
-    r"solvent|substituted|naphtha|gasoline|kerosene|ligroin|paraffin|poly(?!\w*ic acid)\w+|\w+[ae]nes)\b",
+    r"solvent|substituted|naphtha|gasoline|kerosene|ligroin|paraffin|vinegar|benzine|poly(?!\w*ic acid)\w+)\b(?! of)",
     re.IGNORECASE,
 )
-# An acetal, aminal or allene is another class of compound, and nobody means one without saying so.
-_OTHER_CLASS = Chem.MolFromSmarts("[$([CX4]([O,N,S])[O,N,S,F,Cl,Br,I]),$(C(=C)=C)]")
+# An acetal, aminal, allene or peroxide is another class of compound, and nobody means one without saying so.
+_OTHER_CLASS = Chem.MolFromSmarts("[$([CX4]([O,N,S])[O,N,S,F,Cl,Br,I]),$(C(=C)=C),$(OO)]")
+_AROMATIC_PARENT = re.compile("benz|phen|anil|anis|tolu|xyl|naphth|pyri|quinol", re.IGNORECASE)
+_SATURATION = re.compile(
+    r"hydro(?!x)|\dH|cyclo|dien|one|oxo|spiro|ylidene|pyran|chrom|fluoren|inden", re.IGNORECASE
+)
+_BROKEN_ARENE = Chem.MolFromSmarts("[$([CX4H0]1*=**=**1),$([CX4H0]1*=***=*1);!$(*1*=**(=*)*=*1)]")
+_ALDEHYDE = Chem.MolFromSmarts("[CH,CH2]=O")
+_KETONE = Chem.MolFromSmarts("[#6H0]=O")
+# A group without a locant is bonded at its end: "butyl acetate" never means 2-butyl acetate.
+_NAMED_BY_ITS_GROUPS = re.compile(
+    r"(?<!tol|res|hth|rid|fur|ien|xyl)yl(?: ?amine|benzene| [a-z]+)$", re.IGNORECASE
+)
+_IS_DOUBTFUL = re.compile(r".{1,5}|[omp]-[a-z]+", re.IGNORECASE)
+# The lists have lost the hydrogens of silanes and phosphites.
+_LACKS_HYDROGEN = re.compile(r"\[(?:Si|As|P\+|PH)\]")
+_LONG_ALKENE = re.compile(r"[a-z]*(?:dec|cos)[ey]ne", re.IGNORECASE)
+_SALT_OR_HYDRATE = re.compile(
+    r"(?:hydrate|salt|hydro[a-z]+ide|(?:ine|ium) [a-z]+(?:ate|ide))$", re.IGNORECASE
+)
 _ON_A_RING = re.compile(r"Connection of \S+ to (?!(?:meth|eth|prop|but|pent|hex|acet|propion|ethyl)\b)")
 
 
 def from_common_name(name: str) -> Resolution | None:
     """Abbreviations, and the few names whose use differs from what the rules or PubChem's lists give."""
-    meanings = _common_names().get(known.name_key(name))
+    meanings = _common_names().get(known.name_key(name).replace(".", ""))
     if meanings is None:
         return None
     if not meanings:
@@ -39,11 +58,13 @@ def from_common_name(name: str) -> Resolution | None:
     route = Route.ABBREVIATION if len(name) < 7 else Route.SYNONYM
     if " | " in meanings:
         return ambiguous(f"It is used for {meanings.replace(' | ', ' and for ')}.", route)
-    return from_smiles(opsin.parse(meanings).smiles, route)
+    return from_smiles(opsin.parse(meanings).smiles or meanings, route)
 
 
 def from_name(name: str) -> Resolution:
     name = respellings.tidy(name)
+    if re.search("[a-z]{2}(?:[aei]ne|ol|one|ate)s$", name) and from_name(name[:-1]) is not UNKNOWN:
+        return ambiguous("A plural names several compounds.", Route.OPSIN)
     if (reading := _read(name)) is not UNKNOWN:
         return reading
     for spelling in respellings.rewordings(name):
@@ -63,108 +84,155 @@ def _read(name: str) -> Resolution:
         return common
     parse = opsin.parse(name)
     if not parse.smiles:
-        if _IMPOSSIBLE.search(parse.message) or parse is opsin.TOO_COMPLEX:
+        if "valency" in parse.message or parse is opsin.TOO_COMPLEX:
             return unresolved(parse.message, Route.OPSIN)
         return _from_synonym(name)
     reading = from_smiles(parse.smiles, Route.OPSIN)
     if reading.smiles is None:
         return reading
     structure = Structure.of_smiles(reading.smiles)
-    if "." in reading.smiles and structure.ion is None and not _is_hydrate_or_acid_salt(name):
+    if "." in reading.smiles and structure.ion is None and not _SALT_OR_HYDRATE.search(name):
         return _from_synonym(name)
     if parse.ambiguous:
-        return _established(name, parse, structure)
-    if structure.formula.rstrip("0123456789").endswith("-"):
-        return _from_anion(name, parse)
+        return _established(name, parse.message, structure.formula)
+    if _is_forced(name, structure.mol):
+        return unresolved("No structure can bear its groups at those locants.", Route.OPSIN)
+    if "-]" in reading.smiles and Chem.GetFormalCharge(structure.mol) < 0:
+        return _from_anion(name, parse.smiles)
     if known.without_locants(name) == name.lower():
         return _checked(name, reading, structure)
     return reading
 
 
 def _from_synonym(name: str) -> Resolution:
-    if _NOT_ONE_COMPOUND.search(name):
-        listings = [listing for listing in known.listings_of(name) if not listing.place]
-        return from_compound(listings[0].compound, Route.SYNONYM) if listings else UNKNOWN
-    listings = [item for item in known.listings_of(name) if len(name) > 5 or item.place <= _RELIABLE_PLACES]
-    best = [listing.compound for listing in listings if not listing.place] or [
-        item.compound for item in listings
-    ]
-    whole = [compound for compound in best if "." not in compound.smiles] or best
-    if not whole:
+    last_place = (
+        0 if _NOT_ONE_COMPOUND.search(name) else _RELIABLE_PLACES if _IS_DOUBTFUL.fullmatch(name) else inf
+    )
+    listings = [listing for listing in known.listings_of(name) if listing.place <= last_place]
+    if not listings:
         return UNKNOWN
-    if len({compound.skeleton for compound in whole}) > 1:
+    compounds = [listing.compound for listing in listings if not listing.place or listings[0].place]
+    compounds = [c for c in compounds if "." not in c.smiles and c.is_neutral] or compounds
+    if len({compound.skeleton for compound in compounds}) > 1:
         return ambiguous("The name is listed for several compounds.", Route.SYNONYM)
-    if listings[0].place and _rivals(name, whole[0].skeleton):
-        return replace(_NEEDS_LOCANTS, route=Route.SYNONYM)
-    return from_compound(whole[0], Route.SYNONYM)
+    chosen = compounds[0]
+    if listings[0].place and _has_rival(name, chosen.skeleton, chosen.formula):
+        return replace(_NEEDS_LOCANTS, route=Route.SYNONYM, formula=chosen.formula)
+    if name.lower().endswith("acid") and not chosen.is_neutral and "+" not in chosen.smiles:
+        return from_smiles(chosen.smiles.replace("[O-]", "O"), Route.SYNONYM)
+    if re.search(r"\[CH?\d?\]", chosen.smiles):
+        return unresolved("It names a group, not a compound.", Route.SYNONYM)
+    return from_compound(chosen, Route.SYNONYM)
 
 
-def _established(name: str, parse: opsin.Parse, guess: Structure) -> Resolution:
-    """A name that lacks locants stands for a compound only if it is used for that one and no other."""
+def _established(name: str, warning: str, formula: str) -> Resolution:
+    """A name that lacks locants stands for a compound only if it is in use for that one and for no other."""
     listings = known.listings_of(name)
-    titled = [listing.compound for listing in listings if not listing.place]
-    isomers = [listing.compound for listing in listings if listing.compound.formula == guess.formula]
-    if parse.message.endswith(" to eth"):
-        isomers += [c for c in known.compounds_named_with_locants(name) if c.formula == guess.formula]
-    candidates = titled or ([] if _ON_A_RING.search(parse.message) else isomers)
-    candidates = [compound for compound in candidates if not _is_other_class(compound)] or candidates
-    if len({compound.skeleton for compound in candidates}) == 1 and not _rivals(name, candidates[0].skeleton):
-        return from_compound(candidates[0], Route.SYNONYM)
-    return replace(_NEEDS_LOCANTS, formula=guess.formula)
+    last_place = _FOREMOST_PLACES if _ON_A_RING.search(warning) else inf
+    compounds = [listing.compound for listing in listings if not listing.place] or [
+        listing.compound
+        for listing in listings
+        if listing.compound.formula == formula and listing.place <= last_place
+    ]
+    if not compounds and warning.endswith((" to eth", "meth to prop")):
+        compounds = [c for c in known.compounds_named_with_locants(name) if c.formula == formula]
+    compounds = [compound for compound in compounds if not _is_other_class(compound)] or compounds
+    is_sole = len({compound.skeleton for compound in compounds}) == 1 and not _LONG_ALKENE.fullmatch(name)
+    if is_sole and not _has_rival(name, compounds[0].skeleton, compounds[0].formula):
+        return from_compound(compounds[0], Route.SYNONYM)
+    return replace(_NEEDS_LOCANTS, formula=formula)
 
 
 def _checked(name: str, reading: Resolution, structure: Structure) -> Resolution:
     """OPSIN gives no warning when it picks a locant by default ("picoline") or misreads a trivial name."""
+    listings, isomers = known.listings_of(name), known.compounds_named_with_locants(name)
+    if not listings and not isomers:
+        return reading
     skeleton = structure.constitution[:14]
-    listings = known.listings_of(name)
     agreeing = [listing for listing in listings if listing.compound.skeleton == skeleton]
-    if agreeing and not agreeing[0].place:
+    # "Acetylsalicylic acid" is a whole name of aspirin, whereas "butanol" is "1-butanol" cut short.
+    if agreeing and (not agreeing[0].place or all(isomer.skeleton != skeleton for isomer in isomers)):
         return reading
-    if any(rival.formula == structure.formula for rival in _rivals(name, skeleton)):
-        return replace(_NEEDS_LOCANTS, formula=structure.formula)
-    others = [listing for listing in listings if listing.compound.formula == structure.formula]
-    if agreeing or not others:
-        return reading
-    if not others[0].place:
+    others = (
+        [] if agreeing else [listing for listing in listings if _may_overrule(listing, structure.formula)]
+    )
+    if (
+        others
+        and others[0].place <= 1
+        and not _has_rival(name, others[0].compound.skeleton, structure.formula)
+    ):
         return from_compound(others[0].compound, Route.SYNONYM)
-    return ambiguous(f"By the rules it is one compound, but it is also used for {others[0].compound.name}.")
+    if not _NAMED_BY_ITS_GROUPS.search(name) and _has_rival(name, skeleton, structure.formula):
+        return replace(_NEEDS_LOCANTS, formula=structure.formula)
+    if others:
+        return ambiguous(
+            f"By the rules it is one compound, but it is also used for {others[0].compound.name}."
+        )
+    return reading
 
 
-def _from_anion(name: str, parse: opsin.Parse) -> Resolution:
+def _may_overrule(listing: known.Listing, formula: str) -> bool:
+    compound = listing.compound
+    is_whole = (
+        compound.is_neutral and "." not in compound.smiles and not _LACKS_HYDROGEN.search(compound.smiles)
+    )
+    return is_whole and (not listing.place or compound.formula == formula)
+
+
+def _from_anion(name: str, smiles: str) -> Resolution:
     """OPSIN leaves an acid group that the name does not account for as an anion."""
     if re.search(r"\bmono", name, re.IGNORECASE):
-        return from_smiles(parse.smiles.replace("[O-]", "O"), Route.OPSIN)
-    if re.match(r"\S+yl", name, re.IGNORECASE) and not name.startswith("("):
-        return ambiguous("It may mean an ester, a partial ester or an anion.", Route.OPSIN)
-    return unresolved("It names an anion, not a compound.", Route.OPSIN)
+        return from_smiles(smiles.replace("[O-]", "O"), Route.OPSIN)
+    # A half ester says "mono" or "hydrogen", so "ethyl oxalate" is the old name of diethyl oxalate.
+    if (
+        re.fullmatch(r"(?!di|tri)[a-z]+yl [a-z]+ate", name, re.IGNORECASE)
+        and (free := smiles.count("[O-]")) < 4
+    ):
+        return _read(("", "di", "tri", "tetra")[free] + name) if free else UNKNOWN
+    if re.fullmatch(r"[a-z]+yl[a-z]+ate", name, re.IGNORECASE):
+        return _as_ester(name)
+    listed = UNKNOWN if name.lower().endswith("ate") else _from_synonym(name)
+    return unresolved("It names an anion, not a compound.", Route.OPSIN) if listed is UNKNOWN else listed
 
 
-def _rivals(name: str, skeleton: str) -> list[known.Compound]:
-    """Other compounds whose names differ from this one only by locants."""
-    if re.fullmatch(r"[a-z]+yl(?: [a-z]+|amine)", name, re.IGNORECASE):
-        return (
-            []
-            if not re.match(r"tolyl|cresyl|naphthyl|pyridyl|xylyl", name, re.IGNORECASE)
-            else _others(name, skeleton)
-        )
-    return _others(name, skeleton)
+def _as_ester(name: str) -> Resolution:
+    """A missing space, unless the name is also used for the acid, as "phenylacetate" is."""
+    compounds = [listing.compound for listing in known.listings_of(name)]
+    for alkyl in re.finditer("yl", name, re.IGNORECASE):
+        ester = _read(f"{name[: alkyl.end()]} {name[alkyl.end() :]}")
+        if ester.smiles and {c.skeleton for c in compounds} == {
+            Structure.of_smiles(ester.smiles).constitution[:14]
+        }:
+            return ester
+    return ambiguous("It may mean an ester or an anion.", Route.OPSIN)
 
 
-def _others(name: str, skeleton: str) -> list[known.Compound]:
-    compounds = known.compounds_named_with_locants(name)
-    return [c for c in compounds if c.skeleton != skeleton and "." not in c.smiles and not _is_other_class(c)]
+def _has_rival(name: str, skeleton: str, formula: str) -> bool:
+    """Whether an isomer is known by this name with locants."""
+    return any(
+        compound.formula == formula and compound.skeleton != skeleton and not _is_other_class(compound)
+        for compound in known.compounds_named_with_locants(name)
+    )
+
+
+def _is_forced(name: str, mol: Chem.Mol) -> bool:
+    """OPSIN makes 1,1-dichlorobenzene a cyclohexadiene, and propan-1-one an aldehyde, rather than fail."""
+    if (
+        _AROMATIC_PARENT.search(name)
+        and not _SATURATION.search(name)
+        and mol.HasSubstructMatch(_BROKEN_ARENE)
+    ):
+        return True
+    return (
+        bool(re.search(r"[ae]n(?:-1-)?one$", name))
+        and mol.HasSubstructMatch(_ALDEHYDE)
+        and not mol.HasSubstructMatch(_KETONE)
+    )
 
 
 def _is_other_class(compound: known.Compound) -> bool:
     mol = Chem.MolFromSmiles(compound.smiles)
     return mol is None or bool(mol.HasSubstructMatch(_OTHER_CLASS))
-
-
-def _is_hydrate_or_acid_salt(name: str) -> bool:
-    return (
-        re.search(r"(?:hydrate|salt|hydro[a-z]+ide|(?:ine|ium) [a-z]+(?:ate|ide))$", name, re.IGNORECASE)
-        is not None
-    )
 
 
 def _has_diastereomers(smiles: str) -> bool:

@@ -1,7 +1,9 @@
 """The English around a name: labels, synonyms in brackets, hedges and refusals."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from nmrbench.names.markup import closing_index, unwrap
 
@@ -20,7 +22,7 @@ _LEAD_IN = re.compile(
     r"(?:could|may|might) (?:also )?be\b|(?:most |very |more |less )?(?:likely|probably)\b|smiles |"
     r"(?:possibly|perhaps|maybe|presumably|either|therefore|thus|hence|so|but|then|also|the|pure|just|simply|"
     r"specifically|namely|alternatively|tentatively|commonly|systematically|formally|else|a mixture of|"
-    r"mixture of|both|an?)(?=[ ,:]))[ ,:]*",
+    r"mixture of|one of|both|an?)(?=[ ,:]))[ ,:]*",
     re.IGNORECASE,
 )
 _TAIL = re.compile(
@@ -33,25 +35,33 @@ _SYNONYM = (
     r"with(?: the)?(?= smiles| formula| molecular)"
 )
 _SEPARATOR = re.compile(
-    rf"(?P<hedge>(?:,? |^){_HEDGE},? )|(?:,? |^)(?:{_SYNONYM})[,:]? |\n|; |(?<=[a-z)]); ?| ?[|→] ?| [/=] | -+>? |"
-    r"(?<=[a-z]{3})(?:/|--)(?=[\w(])|(?<=[a-z)]{2})\. (?=(?-i:[A-Z]))|, (?!\d+'*[,-]\d*$)(?<!\d, )|(?<=[A-Z]\d), |"
-    r" (?=(?:because|since|based on|given|due to|which|rather than|not|instead of) )| (?=(?:smiles|cas)\b)",
+    rf"(?P<hedge>(?:,? |^){_HEDGE},? )|(?P<list>\n|; |(?<=[a-z]); ?| ?\| ?| / |(?<=[a-z]{{3}})/(?=[\w(]))|"
+    rf"(?:,? |^)(?:{_SYNONYM})[,:]? | (?:=|-+>?|→) |(?<=[a-z]{{3}})--(?=[\w(])|(?<=[a-z)]{{2}})\. (?=(?-i:[A-Z]))|"
+    r",? (?=(?:because|since|based on|given|due to|which|rather than|not|instead of|smiles|cas)\b)",
     re.IGNORECASE,
 )
+# Tried second, since an inverted name such as "phenol, 2-bromo-" holds one too.
+_COMMA = re.compile(r"(?P<list>(?<!\b\d), )")
+_POSSIBILITY = re.compile(
+    r"\b(?:possib\w+|could|might|may|maybe|perhaps|alternativ\w+|plausible|cannot (?:be )?(?:rule|exclude)d?|"
+    r"also (?:fits?|match\w*|consistent)|derivatives?|analog\w*)\b",
+    re.IGNORECASE,
+)
+_DESCRIPTION = re.compile(r" ?(?:an?|the|no|not|with|it|this|its|has) ", re.IGNORECASE)
 _ASIDE = re.compile(r"(?:(?<= )|(?<=[a-z]{2}))[(\[]")
 _AFTER_ASIDE = re.compile(
     rf"$|[.,;:\n]| [(\[/=|-]| (?:{_HEDGE}|{_SYNONYM}|is|with|which|because) ", re.IGNORECASE
 )
 _REFUSAL = re.compile(
     r"\b(?:can ?not|can't|could ?n[o']t|unable|impossible|not possible|insufficient|not enough|do ?n[o']t know|"
-    r"no idea|not sure|unsure|unclear|sorry|inconclusive|inconsistent|unknown|indetermin\w+|undetermin\w+|"
+    r"no idea|i (?:would )?need|give up|to be determined|undefined|not sure|unsure|unclear|sorry|inconclusive|inconsistent|unknown|indetermin\w+|undetermin\w+|"
     r"unidentif\w+|unrecogni[sz]\w+|not (?:be )?(?:determin|identif|found|available|applicable)\w*|"
     r"(?:more|additional|further) (?:information|data)|"
     r"no (?:\w+ ){0,3}(?:answer|structure|molecule|compound|solution|match|name|candidate))\b",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"\W*(?:n/?a|n\.a|none|null|nan|nil|tbd|idk|pass|skip|error|blank|x+|"
+    r"\W*(?:(?-i:[Nn]o)|n/?a|n\.a|none|null|nan|nil|tbd|idk|pass|skip|error|blank|x+|"
     r"(?:(?:your|the|insert|final|predicted|proposed|iupac|chemical|common|molecule|molecular|compound|"
     r"structure|answer|prediction|name|smiles|string|of|goes|here|or|only|candidate|best|first|second)\b\W*)*)\W*",
     re.IGNORECASE,
@@ -61,8 +71,10 @@ _PLACEHOLDER = re.compile(
 @dataclass(frozen=True, slots=True)
 class Part:
     text: str
-    hedged: bool
-    """Whether "or", "and" or the like ties it to another part."""
+    hedged: bool = False
+    """Whether it is offered as another possibility: after "or", or with "perhaps"."""
+    listed: bool = False
+    """Whether it stands beside the others in a list, as a synonym or an alternative may but a comment does not."""
 
 
 def core(text: str) -> str:
@@ -79,16 +91,20 @@ def core(text: str) -> str:
 
 def split_parts(text: str) -> list[Part]:
     """The pieces that may each name a molecule: "A (B) or C" has three."""
-    parts: list[Part] = []
-    for piece in _cut_asides(text):
-        start, hedged = 0, False
-        for separator in [*_SEPARATOR.finditer(piece), None]:
-            ends_in_hedge = separator is not None and separator["hedge"] is not None
-            words = core(piece[start : separator.start() if separator else None])
-            if words:
-                parts.append(Part(words, hedged or ends_in_hedge))
-            start, hedged = separator.end() if separator else 0, ends_in_hedge
-    return parts
+    return [part for piece in _cut_asides(text) for part in _split(piece, _SEPARATOR)]
+
+
+def split_at_commas(part: Part) -> list[Part]:
+    return [replace(piece, hedged=piece.hedged or part.hedged) for piece in _split(part.text, _COMMA)]
+
+
+def halves(text: str) -> Iterator[tuple[str, str]]:
+    """Ways to see two names that no word separates: "CCO ethanol", "ethanoic (acetic) acid"."""
+    if shared := re.fullmatch(r"([^ ]+) \(([^ ]+)\) ([a-z]+)", text):
+        yield f"{shared[1]} {shared[3]}", f"{shared[2]} {shared[3]}"
+    if text.count(" ") < 6:
+        for gap in re.finditer(":? ", text):
+            yield text[: gap.start()], text[gap.end() :]
 
 
 def is_placeholder(text: str) -> bool:
@@ -98,6 +114,16 @@ def is_placeholder(text: str) -> bool:
 
 def is_refusal(text: str) -> bool:
     return _REFUSAL.search(text) is not None
+
+
+def _split(text: str, separators: re.Pattern[str]) -> Iterator[Part]:
+    found = list(separators.finditer(text))
+    for before, after in pairwise([None, *found, None]):
+        piece = text[before.end() if before else 0 : after.start() if after else None]
+        ties = {separator.lastgroup for separator in (before, after) if separator}
+        is_listed = "list" in ties and piece.count(" ") < 3 and not _DESCRIPTION.match(piece)
+        if len(words := core(piece)) > 1:
+            yield Part(words, "hedge" in ties or _POSSIBILITY.search(piece) is not None, is_listed)
 
 
 def _cut_asides(text: str) -> list[str]:

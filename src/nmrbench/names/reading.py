@@ -1,7 +1,7 @@
 """From the text of an answer to one structure, or to the reason why it gives none."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -15,14 +15,19 @@ from nmrbench.names.resolution import Expect, Resolution, Route, Status, ambiguo
 
 MAX_ANSWER_LENGTH = 4000
 MAX_MOLFILE_LENGTH = 100_000
-MAX_PARTS = 30
+MAX_WORDS = 200
 
 _NO_ANSWER = Resolution(Status.NO_ANSWER)
+_SEVERAL = ambiguous("It names more than one molecule.")
 _FORMULA = re.compile(r"(?:[A-Z][a-z]?\d{0,3} ?)+")
 _HAS_A_WORD = re.compile(r"[aeiuy][a-z]|[a-z][aeiuy]|[a-z]{2}ol", re.IGNORECASE)
 _NAME_LIKE = re.compile(
-    r"\d-|-$|yl|[aey]ne\b|ol\b|oxy|ate\b|isomer|similar|related|derivative|\b(?:ortho|meta|para)\b"
+    r"\d-|-$|yl|[aeioy]ne\b|[ao]l\b(?<!ical)|oxy|ate\b|isomer|similar|related|derivative|ester\b|acid\b|salt\b|ide\b|\b(?:ortho|meta|para)\b"
 )
+
+_LOCANT = r"(?:\d|[omp]|ortho|meta|para)"
+_ALTERNATIVE_LOCANTS = re.compile(rf"\b{_LOCANT}-?(?:/| ?\(?or ){_LOCANT}-?\)?[- ]?[a-z]{{4}}")
+_SUBSTITUENT = re.compile(r"[\d,]+-[a-z]+(?:o|yl|oxy)-?|.*substituted")
 
 ReadOne = Callable[[str], Resolution]
 
@@ -47,18 +52,18 @@ def read_answer(text: str, expect: Expect, read: ReadOne) -> Resolution:
     text = phrases.core(plain)
     if phrases.is_placeholder(text):
         return _NO_ANSWER
-    whole = read(text) if "\n" not in text else nomenclature.UNKNOWN
+    whole = nomenclature.UNKNOWN if "\n" in text or " or " in text else read(text)
     if whole.resolved or whole.status is Status.RESOLVER_ERROR:
         return whole
-    parts = phrases.split_parts(text)
-    if len(parts) > MAX_PARTS:
-        return unresolved("It is prose, not one answer.")
-    if [part.text for part in parts] != [text]:
-        combined = _combine(
-            [(part, read(part.text)) for part in parts if not phrases.is_placeholder(part.text)]
-        )
+    if _ALTERNATIVE_LOCANTS.search(text):
+        return ambiguous("It offers an alternative.")
+    if text.count(" ") + text.count("\n") > MAX_WORDS:
+        whole = unresolved("It is prose, not one answer.")
+    elif whole.route is None or " " in text:
+        combined = _combine(list(_read_parts(text, read)))
         whole = combined if combined.status is not Status.UNRESOLVED else whole
-    return _NO_ANSWER if not whole.resolved and phrases.is_refusal(plain) else whole
+    names_nothing = whole.status is Status.UNRESOLVED or whole.route is Route.FORMULA
+    return _NO_ANSWER if names_nothing and phrases.is_refusal(plain) else whole
 
 
 def read_one(text: str, expect: Expect) -> Resolution:
@@ -110,26 +115,52 @@ def _says_more_than(text: str, formula: str) -> bool:
     return text != formula or re.fullmatch(r"C2(?:(?:H|F|Cl|Br|I)\d?)+|(?!C\d).*", formula) is not None
 
 
+def _read_parts(text: str, read: ReadOne) -> Iterator[tuple[phrases.Part, Resolution]]:
+    for part in phrases.split_parts(text):
+        reading = read(part.text)
+        if reading.status is not Status.UNRESOLVED:
+            yield part, reading
+        elif len(pieces := phrases.split_at_commas(part)) > 1:
+            yield from ((piece, read(piece.text)) for piece in pieces)
+        else:
+            yield part, _read_halves(part.text, read) or reading
+
+
+def _read_halves(text: str, read: ReadOne) -> Resolution | None:
+    for halves in phrases.halves(text):
+        if all(len(half) > 2 and (read(half).resolved or _formula(half)) for half in halves):
+            return _combine([(phrases.Part(half), read(half)) for half in halves])
+    return None
+
+
+def _may_name_another(part: phrases.Part, reading: Resolution) -> bool:
+    if reading.status is Status.AMBIGUOUS:
+        return reading.route is not Route.FORMULA and (part.hedged or (part.listed and not reading.formula))
+    return (part.hedged or part.listed) and _NAME_LIKE.search(part.text) is not None
+
+
 def _combine(readings: list[tuple[phrases.Part, Resolution]]) -> Resolution:
     """The structure on which the parts agree. A part that names nothing is a comment."""
     for _, reading in readings:
         if reading.status is Status.RESOLVER_ERROR:
             return reading
     named = [(reading, Structure.of_smiles(reading.smiles)) for _, reading in readings if reading.smiles]
+    if any(reading is _SEVERAL for _, reading in readings):
+        return _SEVERAL
     vague = [reading for _, reading in readings if reading.status is Status.AMBIGUOUS]
     if not named:
         return vague[0] if vague else nomenclature.UNKNOWN
     chosen, structure = max(named, key=lambda pair: pair[1].states_stereo)
     for _, other in named:
         if other.constitution != structure.constitution or other.contradicts_stereo_of(structure):
-            return ambiguous("It names more than one molecule.")
+            return _SEVERAL
     if any(reading.formula not in (None, structure.formula) for reading in vague):
         return ambiguous("Its parts have different formulas.")
     for part, reading in readings:
-        if (
-            part.hedged
-            and not reading.resolved
-            and (reading.status is Status.AMBIGUOUS or _NAME_LIKE.search(part.text))
-        ):
+        if not reading.resolved and _may_name_another(part, reading):
             return ambiguous("It offers an alternative.")
+    if any(_SUBSTITUENT.fullmatch(part.text) for part, _ in readings) and not re.search(
+        r"[\d-]", readings[0][0].text
+    ):
+        return ambiguous("It describes a derivative.")
     return chosen

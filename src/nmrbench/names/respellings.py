@@ -18,6 +18,8 @@ _TIDYING = [
         (r"\b(iso|neo|cyclo|di|tri|tetra|mono)[ -](?=[a-z]{4})(?!tert|sec)", r"\1"),
         (r"\bnormal[ -]", "n-"),
         (r"\b(sec|tert)(?:ondary|iary|\.)[ -]?", r"\1-"),
+        # OPSIN would put the sulfur into an acid group of diglycolic acid.
+        (r"(?:2,2'-)?\b((?:di)?thio|seleno|imino|sulfonyl)diglycol(ic|ate)", r"2,2'-\1diacet\2"),
         # These say that stereochemistry is left open.
         (
             r"\((?:\+/?-|rac|RS|R/S|E/Z|EZ|Z/E|cis/trans)\)[ -]?|\b(?:racemic|rac|d,?/?l|cis/trans|E/Z)[ -]",
@@ -33,6 +35,10 @@ _REWORDINGS = [
         (r"(?<![a-z])(?:(o)rtho|(m)eta|(p)ara)-?(?=[a-z(])", r"\1\2\3-"),
         (r"(?<![a-z])(tert|sec)(?=[a-z])", r"\1-"),
         (r"(?<![a-z])i-(?=prop|but|pent|amyl)", "iso"),
+        (r"^a-", "alpha-"),
+        (r"^b-", "beta-"),
+        (r"^g-", "gamma-"),
+        (r"saure", "saeure"),
         (r"(?<![a-z])s-(?=but)", "sec-"),
         (r"(?<![a-z])n-(?=[a-z])", "N-"),
         (r"^(.*?)([a-z]+)-(\d+(?:,\d+)*)$", r"\1\3-\2"),
@@ -44,7 +50,9 @@ _REWORDINGS = [
         (r"^(\S+) (\S+ acid)$", r"\1\2"),
     )
 ]
-_LEADING_STEREO = re.compile(r"(?<![a-z])(?:\((?:\d*[EZRS+-]\*?,?)+\)|cis|trans|meso|[DL])-", re.IGNORECASE)
+_LEADING_STEREO = re.compile(
+    r"(?<![a-z])(?:\((?:\d*[EZRS+-]\*?,?)+\)|cis|trans|meso|[DL]|[RS](?!-\S+yl))-", re.IGNORECASE
+)
 _ACYL_LENGTHS = {"acet": 2, "propion": 3, "propi": 3, "butyr": 4, "isobutyr": 3, "valer": 5}
 _ARYL_PARENT = re.compile(rf"(.*?)({'|'.join(_ACYL_LENGTHS)})(?:ophenone|anilide)", re.IGNORECASE)
 _LOCANT_SET = re.compile(r"(?<![\d(,'])\d(?:,\d)*(?=-)")
