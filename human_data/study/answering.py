@@ -81,26 +81,30 @@ def read_answer(text: str, *, drawn: bool) -> str:
     return found.smiles
 
 
-def submit(store: StudyStore, assignment: Assignment, text: str, *, drawn: bool) -> tuple[Standing, bool]:
-    """Grade and keep an answer, and say whether it was new.
-
-    The same structure twice in a row is one attempt, so a double click or a resent request does no harm.
-    """
-    smiles = read_answer(text, drawn=drawn)
+def judge(assignment: Assignment, smiles: str) -> Verdict:
     outcome = scorers.grade_answer(smiles, assignment.problem.smiles, expect="smiles").outcome
     if outcome not in set(Verdict):
         raise InputError("This structure cannot be graded. Check its atoms and bonds.")
-    with store.transaction():
-        standing = _current(store, assignment)
-        attempts = standing.assignment.attempts
-        if attempts and attempts[-1].smiles == smiles:
-            return standing, False
-        if standing.phase is not Phase.OPEN:
-            raise NotAcceptedError("The study is closed, so this answer was not recorded.")
-        if not standing.accepts_answers:
-            raise NotAcceptedError("This problem is finished, so this answer was not recorded.")
-        store.add_attempt(standing.assignment, smiles if drawn else text.strip(), smiles, outcome.value)
-        return _current(store, assignment), True
+    return Verdict(outcome)
+
+
+def save(
+    store: StudyStore, assignment: Assignment, text: str, smiles: str, verdict: Verdict
+) -> tuple[Standing, bool]:
+    """Keep a judged answer, and say whether it was new. Call this in a transaction.
+
+    The same structure twice in a row is one attempt, so a double click or a resent request does no harm.
+    """
+    standing = _current(store, assignment)
+    attempts = standing.assignment.attempts
+    if attempts and attempts[-1].smiles == smiles:
+        return standing, False
+    if standing.phase is not Phase.OPEN:
+        raise NotAcceptedError("The study is closed, so this answer was not recorded.")
+    if not standing.accepts_answers:
+        raise NotAcceptedError("This problem is finished, so this answer was not recorded.")
+    store.add_attempt(standing.assignment, text.strip(), smiles, verdict.value)
+    return _current(store, assignment), True
 
 
 def standings(store: StudyStore, participant: str, position: int | None = None) -> list[Standing]:

@@ -3,28 +3,28 @@
 import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
 from typing import Annotated
 
 import anyio
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from nmrbench.human_data.study.codes import normalise_code
 from nmrbench.human_data.study.model import Participant
 from nmrbench.human_data.study.store import StudyStore
+from nmrbench.human_data.study.web.batching import Batches
 from nmrbench.human_data.study.web.limits import Allowance
 
 router = APIRouter()
 
 
-@dataclass
 class Site:
     """One served study."""
 
-    store: StudyStore
-    allowances: defaultdict[str, Allowance] = field(default_factory=lambda: defaultdict(Allowance))
-    turns: defaultdict[str, anyio.Lock] = field(default_factory=lambda: defaultdict(anyio.Lock))
+    def __init__(self, store: StudyStore) -> None:
+        self.store = store
+        self.batches = Batches(store)
+        self.allowances: defaultdict[str, Allowance] = defaultdict(Allowance)
+        self.turns: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
     def cookie(self, role: str) -> str:
         # Browsers share cookies between ports, and two studies may be served side by side.
@@ -33,9 +33,9 @@ class Site:
     def is_instructor(self, code: str) -> bool:
         return secrets.compare_digest(code.encode(), self.store.study.instructor_secret.encode())
 
-    async def recognise(self, code: str) -> Participant:
+    def recognise(self, code: str) -> Participant:
         """Wrong codes share one allowance. A right code never draws on it, so it cannot be locked out."""
-        participant = await run_in_threadpool(self.store.participant_with, code)
+        participant = self.store.participant_with(code)
         self.allowances[participant.id if participant else "strangers"].spend()
         if participant is None:
             raise HTTPException(401, "That code is not known. Check it against the one that you were given.")
@@ -54,7 +54,7 @@ async def _signed_in(request: Request, site: ThisSite) -> AsyncIterator[Particip
     code = request.cookies.get(site.cookie("participant"))
     if not code:
         raise HTTPException(401, "You are signed out. Reload the page and enter your code.")
-    participant = await site.recognise(code)
+    participant = site.recognise(code)
     if request.headers.get("x-participant", participant.id) != participant.id:
         raise HTTPException(409, "Someone else has signed in on this browser. Reload the page.")
     # One request at a time, so that nobody can keep every thread busy.
@@ -89,7 +89,7 @@ async def sign_in(
     code = normalise_code(code)
     role = "instructor" if site.is_instructor(code) else "participant"
     if role == "participant":
-        await site.recognise(code)
+        site.recognise(code)
     # It ends with the browser's session, since classroom computers are shared.
     response.set_cookie(site.cookie(role), code, httponly=True, secure=request.url.scheme == "https")
     return {"next": "instructor" if role == "instructor" else "./"}

@@ -1,8 +1,13 @@
-"""A participant's pages. All lie at the top level, so their relative links work under any prefix."""
+"""A participant's pages. All lie at the top level, so their relative links work under any prefix.
+
+They use the store from the event loop: its calls are short and take turns anyway. Only reading a name,
+which can be slow, leaves the loop.
+"""
 
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Query, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
@@ -22,6 +27,9 @@ class Answer(BaseModel):
     drawn: bool = False
     """Whether it is the editor's SMILES, and not typed text."""
 
+    async def read(self) -> str:
+        return await run_in_threadpool(answering.read_answer, self.answer, drawn=self.drawn)
+
 
 class Preview(BaseModel):
     smiles: str
@@ -39,7 +47,7 @@ class Receipt(BaseModel):
 
 
 @router.get("/")
-def home(participant: SignedIn, site: ThisSite) -> HTMLResponse:
+async def home(participant: SignedIn, site: ThisSite) -> HTMLResponse:
     study = site.store.study
     if not participant.consented:
         return pages.page("consent", study.name, participant=participant.id, protocol=study.protocol)
@@ -48,13 +56,13 @@ def home(participant: SignedIn, site: ThisSite) -> HTMLResponse:
 
 
 @router.post("/consent")
-def consent(participant: SignedIn, site: ThisSite) -> dict[str, str]:
+async def consent(participant: SignedIn, site: ThisSite) -> dict[str, str]:
     site.store.consent(participant.id)
     return {"next": "./"}
 
 
 @router.post("/withdraw")
-def withdraw(participant: SignedIn, site: ThisSite, response: Response) -> dict[str, str]:
+async def withdraw(participant: SignedIn, site: ThisSite, response: Response) -> dict[str, str]:
     site.store.erase(participant.id)
     response.delete_cookie(site.cookie("participant"))
     return {"next": "withdrawn"}
@@ -67,7 +75,7 @@ async def withdrawn(site: ThisSite) -> HTMLResponse:
 
 
 @router.get("/problem-{position}")
-def problem(position: Position, participant: Consented, site: ThisSite) -> HTMLResponse:
+async def problem(position: Position, participant: Consented, site: ThisSite) -> HTMLResponse:
     site.store.mark_opened(_assignment(site, participant, position))
     standings = answering.standings(site.store, participant.id)
     return pages.page(
@@ -80,7 +88,7 @@ def problem(position: Position, participant: Consented, site: ThisSite) -> HTMLR
 
 
 @router.get("/problem-{position}/spectrum")
-def spectrum(
+async def spectrum(
     position: Position,
     nucleus: Nucleus,
     width: Annotated[int, Query(ge=1, le=200_000)],
@@ -95,15 +103,19 @@ def spectrum(
 
 
 @router.post("/preview")
-def preview(answer: Answer, _: Consented) -> Preview:
-    smiles = answering.read_answer(answer.answer, drawn=answer.drawn)
+async def preview(answer: Answer, _: Consented) -> Preview:
+    smiles = await answer.read()
     return Preview(smiles=smiles, svg=pages.molecule(smiles))
 
 
 @router.post("/problem-{position}/attempts")
-def attempt(position: Position, answer: Answer, participant: Consented, site: ThisSite) -> Receipt:
+async def attempt(position: Position, answer: Answer, participant: Consented, site: ThisSite) -> Receipt:
     assignment = _assignment(site, participant, position)
-    standing, new = answering.submit(site.store, assignment, answer.answer, drawn=answer.drawn)
+    smiles = await answer.read()
+    verdict = answering.judge(assignment, smiles)
+    standing, new = await site.batches.commit(
+        lambda: answering.save(site.store, assignment, answer.answer, smiles, verdict)
+    )
     latest = standing.assignment.attempts[-1]
     return Receipt(
         attempt=latest.number,
