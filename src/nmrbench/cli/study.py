@@ -9,12 +9,14 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
+from nmrbench.cli import _simulate
 from nmrbench.cli._console import JsonOption, print_json
 from nmrbench.errors import InputError
 from nmrbench.human_data import study
 from nmrbench.human_data.study.creation import CODES_FILE
 from nmrbench.human_data.study.model import Participant
 from nmrbench.human_data.study.store import study_file
+from nmrbench.tables import open_text
 
 command = typer.Typer(
     help="Collect people's answers in a browser.",
@@ -129,11 +131,12 @@ def export(
         print(f"Wrote {count} attempts to {out}.")
 
 
-def _read_consent(file: Path) -> str:
-    from bs4 import UnicodeDammit
+command.command("simulate")(_simulate.command)
 
-    content = file.read_bytes()
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+def _read_consent(file: Path) -> str:
+    with open_text(file) as stream:
+        text = stream.read()
     if not text.strip() or "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise InputError(f"{file} holds no plain text. Save the consent text as a .txt file.")
     return "\n".join(text.splitlines())
