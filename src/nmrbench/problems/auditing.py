@@ -11,6 +11,8 @@ from nmrbench.problems.model import Problem
 # Some overlap is ordinary in a large molecule.
 MIN_CARBON_SHARE = 0.9
 _PROTON_RANGE = (-5, 20)
+# Iodine can shield an aromatic carbon almost this far.
+_LOWEST_AROMATIC = 68
 
 
 class Flag(StrEnum):
@@ -100,3 +102,8 @@ def _carbon_shift_faults(key: Key, peaks: Sequence[Peak]) -> Iterator[Finding]:
     if unexplained:
         listed = ", ".join(f"{shift:g}" for shift in unexplained)
         yield Finding(Flag.IMPLAUSIBLE_13C_SHIFT, f"no carbon of the key lies at {listed} ppm")
+    upfield = sum(shift < _LOWEST_AROMATIC for shift in shifts)
+    others = key.carbons - key.aromatic_carbons
+    if len(shifts) <= key.carbons and upfield > others * (2 if key.splits_carbons else 1) and not unexplained:
+        detail = f"{upfield} peaks lie below {_LOWEST_AROMATIC} ppm, but only {others} of its carbons can"
+        yield Finding(Flag.IMPLAUSIBLE_13C_SHIFT, detail)

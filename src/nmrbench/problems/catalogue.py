@@ -9,6 +9,7 @@ from nmrbench.problems.literature import load_exp450, load_molquest, load_nmrare
 from nmrbench.problems.model import ProblemSet
 from nmrbench.problems.nmr_challenge import load_nmr_challenge
 from nmrbench.problems.reading import read_problems
+from nmrbench.problems.scaffold_split import load_scaffold_split
 
 
 def _load_practice() -> ProblemSet:
@@ -20,6 +21,7 @@ _BUILT_IN: dict[str, Callable[[], ProblemSet]] = {
     "exp450": load_exp450,
     "molquest": load_molquest,
     "nmrarena": load_nmrarena,
+    "scaffold_split": lambda: load_scaffold_split(load),
     "practice": _load_practice,
     "tuning": load_tuning,
 }

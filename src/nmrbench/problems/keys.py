@@ -27,12 +27,11 @@ def _group(description: str, smarts: str, low: float, high: float) -> Group:
 CARBON_GROUPS = (
     _group("a ketone or aldehyde carbon", "[CX3;!$(C[!#6;!$(O=*)])]=O", 165, 235),
     _group("a carboxyl or amide carbon", "[CX3](=O)[#7,#8]", 140, 195),
-    _group("an aromatic carbon", "c", 85, 190),
-    _group("a carbon in a double bond", "[CX3]", 55, 260),
-    _group("an sp carbon", "[CX2]", 20, 220),
+    _group("an aromatic carbon", "c", 68, 200),
+    _group("an unsaturated carbon", "[C;!X4]", 20, 260),
     _group("a saturated carbon on oxygen", "[CX4]O", 35, 130),
     _group("a saturated carbon", "[CX4;!$(C[#8,#9]);!$(C(Cl)Cl)]", -45, 110),
-    _group("a polyhalogenated or fluorinated carbon", "[CX4;$(CF),$(C(Cl)Cl)]", 40, 135),
+    _group("a fluorinated or polychlorinated carbon", "[CX4;$(CF),$(C(Cl)Cl)]", 40, 135),
 )
 PROTON_GROUPS = (
     _group("an aldehyde proton", "[CX3H1](=O)[#6]", 8.5, 11.5),
@@ -41,6 +40,7 @@ PROTON_GROUPS = (
 )
 
 _CARBON = Chem.MolFromSmarts("[#6]")
+_AROMATIC_CARBON = Chem.MolFromSmarts("c")
 _CARBON_WITH_PROTONS = [Chem.MolFromSmarts(f"[#6;H{count}]") for count in range(1, 5)]
 _DEUTERIUM_ON_CARBON = Chem.MolFromSmarts("[2#1][#6]")
 _COUPLED_NUCLEUS = Chem.MolFromSmarts("[#9,#15]")
@@ -58,6 +58,7 @@ class Key(NamedTuple):
     components: int
     carbons: int
     distinct_carbons: int
+    aromatic_carbons: int
     carbon_protons: int
     """Protons on carbon, which a 1H list cannot leave out."""
     proton_divisor: int
@@ -89,6 +90,7 @@ def describe_key(mol: Chem.Mol) -> Key:
         components=smiles.count(".") + 1,
         carbons=len(carbons),
         distinct_carbons=len({classes[atom] for atom in carbons}),
+        aromatic_carbons=len(_atoms(mol, _AROMATIC_CARBON)),
         carbon_protons=protons.total() - deuterons,
         proton_divisor=math.gcd(*protons.values()) or 1,
         splits_carbons=mol.HasSubstructMatch(_COUPLED_NUCLEUS),

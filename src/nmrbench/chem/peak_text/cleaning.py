@@ -4,6 +4,8 @@ import html
 import re
 import unicodedata
 
+from nmrbench.errors import InputError
+
 _LOOKALIKES = {
     **dict.fromkeys("‐‑‒–—―−⁃﹘─\u00ad", "-"),
     **dict.fromkeys("’‘′´`ʹ", "'"),
@@ -29,8 +31,9 @@ _TAG = re.compile(
     r"(?<=\d)<sup>\w{1,2}</sup>|</?(?:su[bp]|i|b|em|strong|span|p|br)\b[^<>]{0,80}>|\x1b\[[0-9;]*m"
 )
 _LATEX_SYMBOLS = {"delta": "δ", "times": "x", "sim": "~", "circ": "°", "approx": "=", "prime": "'"}
-_LATEX = re.compile(r"\\+([A-Za-z]+|[,;:! ])|\\+[{}]|[${}^]|(?<![\d ])~|~(?! ?\d)")
+_LATEX = re.compile(r"\\{1,2}([A-Za-z]+|[,;:! ])|\\{1,2}[{}]|[${}^]|(?<![\d ])~|~(?! ?\d)")
 _EMPHASIS = re.compile(r"\*{1,2}(?=[^\W\d])|(?<=J)\*{1,2}|\*\*|(?<!\w)_|_(?!\w)")
+_ENDLESS_NUMBER = re.compile(r"[\d.]{40}")
 _BROKEN_DECIMAL = re.compile(r"(?<![\w.-])(\d{1,3})(?:\. | \.)(\d{1,3})(?![\w]|\.\d| ?[HC]\b)")
 
 _OPENING, _CLOSING = "([{", ")]}"
@@ -40,10 +43,13 @@ BRACKET = rf"[(\[{{](?:{_INSIDE})?[)\]}}]"
 for _ in range(4):
     BRACKET = rf"[(\[{{](?:{_INSIDE}|{BRACKET})*+[)\]}}]"
 # What can follow an unclosed bracket: first the things that still belong in it, then the next shift.
+_LABEL_J = r"J(?:[^=()]{0,12}=|[A-Z-]{0,4}) ?"
 _AFTER_OPENING = re.compile(
-    rf"{BRACKET}|J[^=()]{{0,12}}= ?[\d.]+(?:, ?[\d.]+\b(?! ?[(-]))*|(?:[\d.]+, ?){{0,6}}[\d.]+ ?M?Hz"
-    r"|(?P<next>(?:[,;:]|δ) ?-?\d+\.\d++(?! ?(?:M?Hz|H)))"
+    rf"{BRACKET}|{_LABEL_J}[\d.]++(?:(?:, ?[\d.]++)*(?= ?Hz|, ?\d+ ?H))?"
+    r"|(?:[\d.]++, ?){0,6}[\d.]++ ?M?Hz"
+    r"|(?P<next>δ|(?:[,;:] ?| )-?(?:\d+\.\d++(?! ?(?:M?Hz|H))|\d[\d,-]*+ \()|[,;.:] ?\w+[- ]?NMR)"
 )
+_UNOPENED_HEADING = re.compile(r"(?<=NMR)(?=[^()\[\]]{1,60}\)[ :;,]*δ)")
 _SHIFT_IN_BRACKET = re.compile(r"[(\[] ?(?:δ ?[HCc]?[ :=]*)?-?\d+\.\d++(?! ?(?:M?Hz|[HT%]|mg|g\b))")
 _WRAPPED = re.compile(
     rf"(?P<owner>(?:\d(?: ?ppm)?,?|J|\b[dtq]+) ?)?(?P<bracket>{BRACKET})(?(owner)(?: ?{BRACKET})*)"
@@ -67,10 +73,12 @@ def clean(text: str) -> str:
     if "\n" in text:
         text = re.sub(r"(?m)^[ \t]*(?:[-*•]|\d{1,2}[.)]) +(?=\d+\.\d|δ)", "; ", text)
     text = " ".join(text.split()).replace("--", "- -")
+    if run := _ENDLESS_NUMBER.search(text):
+        raise InputError(f"Cannot read the list at {run[0]!r}...: it is not a number.")
     if ". " in text or " ." in text:
         text = _BROKEN_DECIMAL.sub(r"\1.\2", text)
     if sum(map(text.count, _OPENING)) != sum(map(text.count, _CLOSING)):
-        text = _close_brackets(text)
+        text = _close_brackets(_UNOPENED_HEADING.sub(" (", text))
     return _WRAPPED.sub(_open_list, text) if _SHIFT_IN_BRACKET.search(text) else text
 
 

@@ -19,7 +19,8 @@ _COUPLING_LABEL = re.compile(
     rf"(?<![A-IK-Za-z])(?:(?<![\d.])\d ?)?J(?:(?:{_NAMED}= ?\d?J){{0,4}}{_NAMED}[=:~] ?(?:ca?\.? ?|~ ?)?"
     r"|(?:[\w',/-]{0,10}[\w']|\([^()]{1,9}\)) |[A-Za-z'-]{0,6} ?)-?\.?(?=\d)"
 )
-_WIDTH = re.compile(rf"(?:[wWν]|Δν|Δδ|Dn) ?(?:1[/⁄]2|h|AB)? ?= ?{_NUMBER}(?: ?Hz)?")
+WIDTH = rf"(?:[wWν]|Δν|Δδ|Dn) ?(?:1[/⁄]2|h|AB)? ?= ?{_NUMBER}(?: ?Hz)?"
+_WIDTH = re.compile(WIDTH)
 _HERTZ = r"\.?z? ?(?i:hz)"
 # What shows that a number is a count or a label: "2H", "3'", "4-OMe", "2 x", "2 OMe".
 _COUNT_OR_LABEL = (

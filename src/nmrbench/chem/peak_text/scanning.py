@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from nmrbench.chem.peak_text.cleaning import BRACKET, CONDITIONS
-from nmrbench.chem.peak_text.descriptions import UnreadableError, describe
+from nmrbench.chem.peak_text.descriptions import WIDTH, UnreadableError, describe
 from nmrbench.chem.peaks import Nucleus
 
 _USUAL_LIMITS = {"1H": 17, "13C": 230}
@@ -21,6 +21,7 @@ _NOT_A_SHIFT = "|".join(
         r"[ ,;]++",
         BRACKET,
         COUPLING,
+        WIDTH,
         rf"[dtqp]{{1,5}},? {_HERTZ_RUN}",
         rf"{_PLAIN}(?:-{_PLAIN})? ?(?:{_UNIT}|H\b)",
         r"δ[HC]?|ppm|and",
@@ -35,7 +36,11 @@ SHIFT = rf"(?:- ?)?{_NUMBER}(?:(?: ?ppm)? ?(?:-|~|to) ?(?:- ?)?{_NUMBER})?"
 _TOKEN = re.compile(rf"((?:(?!\d++\.\d++[, ] ?[\d(])(?:{_NOT_A_SHIFT}))*+)({SHIFT}|.|$)")
 _SHIFT = re.compile(SHIFT)
 _BRACKET = re.compile(BRACKET)
+_SHIFT_IN_HEADING = re.compile(r"\d\.\d++(?! ?(?:MHz|[%TK°]))|(?<=\.\d\d) ?\(")
 _SEPARATOR = re.compile(r"[ ,;:.*/&=]*+(?:(?:ppm|and|δ)[ ,;:.=]*+)*+")
+# "1.57 1.45 (m, 1H)" and "3.15-3, 19 (m, 2H)".
+_LOST_DASH = re.compile(r" (?<=\d\.\d\d )(?=\d+\.\d\d ?\((?:\d+ ?H, ?)?m\b)")
+_BROKEN_RANGE = re.compile(r"(-(?<=\.\d\d-)\d), (\d\d)(?= ?\()")
 # Text from a scanned page has 8 for δ. It shows where the first shift could not be a shift with it.
 _SCANNED_DELTA = {
     "1H": re.compile(r"^([^.]*?[):] ?)8(?:[. ](?=\d\d?\.\d+[ (-])|(?=\d\.\d\d ?[(-]))"),
@@ -45,7 +50,11 @@ _SCANNED_DELTA = {
 
 def find_shifts(text: str, nucleus: Nucleus) -> tuple[list[str], list[str]]:
     """The shifts, and the text before each of them and after the last."""
-    tokens = _TOKEN.findall(text if "δ" in text else _SCANNED_DELTA[nucleus].sub(r"\1δ ", text))
+    if "δ" not in text:
+        text = _SCANNED_DELTA[nucleus].sub(r"\1δ ", text)
+    if nucleus == "1H":
+        text = _BROKEN_RANGE.sub(r"\1.\2", _LOST_DASH.sub("-", text))
+    tokens = _TOKEN.findall(text)
     shifts: list[str] = []
     gaps: list[str] = []
     carried = ""
@@ -71,7 +80,8 @@ def find_shifts(text: str, nucleus: Nucleus) -> tuple[list[str], list[str]]:
 @lru_cache(1024)
 def _check_heading(heading: str, nucleus: Nucleus) -> None:
     for bracket in _BRACKET.findall(heading):
-        if not CONDITIONS.search(bracket):
+        # A bracket of conditions may give one shift, that of the reference.
+        if len(_SHIFT_IN_HEADING.findall(bracket)) > 1 or not CONDITIONS.search(bracket):
             try:
                 description = describe(bracket[1:-1], nucleus)
                 if description.multiplicity and (description.protons or description.couplings):
@@ -103,7 +113,7 @@ def _is_shift(number: str, before: str, after: str, following: str, nucleus: Nuc
         raise UnreadableError("the number may be a shift or an atom's number")
     if "," in number:
         return True
-    if re.match(r" ?(?:(?!and\b)[^\W\d]{2}|x|:)", after):
+    if re.match(r" ?(?:(?!and\b)[^\W\d]{2}|[xM:)])", after):
         return False
     if after == " " and "." in following:
         # A line number or a misread δ, unless it could be the first digit of the shift.
