@@ -1,0 +1,110 @@
+"""Each cohort set beside the models."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from nmrbench import analysis
+from nmrbench.reports import citations, people_tables, wording
+from nmrbench.reports.exports import Table
+from nmrbench.reports.figures import people
+from nmrbench.reports.figures.model import Figure
+from nmrbench.reports.figures.people import Meeting
+from nmrbench.reports.results import Results, SetResults
+
+MOST_MODELS = 4
+
+
+@dataclass(frozen=True)
+class Cohort:
+    meeting: Meeting
+    participants: int
+    """0 for counted answers, which name nobody."""
+    attempts: int
+    problems: int
+    comparison: pd.DataFrame
+    """The cohort (`a`) against each model (`b`) on the problems that they share."""
+    figures: list[Figure]
+    tables: list[Table]
+    cautions: list[str]
+
+
+def study_cohorts(results: Results) -> list[Cohort]:
+    """Real cohorts come before simulated ones."""
+    cohorts = [
+        _study(
+            _meeting(results, one, row["condition"], row["solver"]),
+            row["participants"],
+            row["attempts"],
+            row["problems"],
+        )
+        for one in results.sets
+        for row in one.entries.to_dict("records")
+        if row["solver_kind"] in wording.PEOPLE
+    ]
+    return sorted(cohorts, key=lambda cohort: cohort.meeting.simulated)
+
+
+def _meeting(results: Results, one_set: SetResults, condition: str, cohort: str) -> Meeting:
+    """The best few models that answered any of the cohort's problems."""
+    scope = {"problem_set": one_set.name, "condition": condition}
+    scores = results.labelled(results.view("solver_problem_scores", **scope))
+    theirs = scores[scores["solver"] == cohort]
+    models = scores[
+        ~scores["solver_kind"].isin(wording.PEOPLE) & scores["problem_id"].isin(theirs["problem_id"])
+    ]
+    models = models.drop_duplicates("solver")
+    recorded = models["solver"].isin(one_set.entries.loc[one_set.entries["origin"] == "recorded", "solver"])
+    # The paper's two models stay in however many others are run, since its figures are about them.
+    kept = models.assign(later=~recorded).sort_values(["later", "place"])[:MOST_MODELS].sort_values("place")
+    first = theirs.iloc[0]
+    labels = dict(zip(kept["solver"], kept["label"], strict=True))
+    return Meeting(results, one_set, condition, cohort, first["label"], bool(first["simulated"]), labels)
+
+
+def _study(meeting: Meeting, participants: int, attempts: int, problems: int) -> Cohort:
+    figures = [*people.outcomes_figure(meeting), *people.versus_figure(meeting)]
+    tables = list(people_tables.retries(meeting))
+    comparison, cautions = pd.DataFrame(), list[str]()
+    if meeting.models:
+        store = meeting.results.store
+        comparison = analysis.compare(store, [meeting.cohort, *meeting.models], **meeting.scope)
+        comparison = comparison[comparison["a"] == meeting.cohort]
+        pairs = [(meeting.cohort, model) for model in meeting.models]
+        agreement = people_tables.agreement(meeting.results, meeting.scope, pairs, meeting.name)
+        correlations = dict(zip(agreement.data["b"], agreement.data["spearman"], strict=True))
+        figures += [*people.agreement_figure(meeting, correlations), *people.ranks_figure(meeting)]
+        tables = [
+            people_tables.comparison(meeting, comparison),
+            agreement,
+            *people_tables.success(meeting),
+            *tables,
+        ]
+        if participants > 1 and (odds := list(_odds(meeting, cautions))):
+            figures.append(people.odds_figure(meeting, pd.concat(odds)))
+    return Cohort(meeting, participants, attempts, problems, comparison, figures, tables, cautions)
+
+
+def _odds(meeting: Meeting, cautions: list[str]) -> Iterator[pd.DataFrame]:
+    """The ratios that have a sound estimate. Why the others have none goes into `cautions`."""
+    for subset in people.participant_means(meeting).query("difficulty == 'all' and subset != 'split_half'")[
+        "subset"
+    ]:
+        fit = analysis.odds_ratios(
+            meeting.results.store,
+            *meeting.scope.values(),
+            meeting.cohort,
+            subset == "top_quartile",
+            others=list(meeting.models),
+        )
+        who = "everyone" if subset == "all" else "the top quartile"
+        cautions += [f"The mixed model for {who}: {warning}" for warning in fit.warnings]
+        odds = fit.odds_ratios.reset_index().assign(observations=fit.nobs)
+        rows = (
+            citations.odds_rows(odds, subset, meeting.label)
+            .replace([0.0, float("inf")], float("nan"))
+            .dropna()
+        )
+        if fit.converged and not rows.empty:
+            yield rows

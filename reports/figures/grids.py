@@ -1,0 +1,79 @@
+"""Charts that are grids: the heat map and the gallery of mistakes."""
+
+import io
+import textwrap
+
+import matplotlib.image
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure as Canvas
+
+from nmrbench.chem.drawing import molecule_png
+from nmrbench.reports import palette
+from nmrbench.reports.figures import axes, model
+from nmrbench.reports.wording import is_known, sentence
+from nmrbench.scorers import differing_atoms
+
+_MOST_NAMED_PROBLEMS = 40
+_CELL_PIXELS = (440, 300)
+_LABEL_HEIGHT = 0.46
+
+
+def draw_heat_map(canvas: Canvas, chart: model.HeatMap, data: pd.DataFrame) -> None:
+    problems = data.drop_duplicates("problem").sort_values("column")
+    grid = data.pivot(index="solver", columns="problem", values="accuracy")
+    grid = grid.loc[data["solver"].unique(), problems["problem"]]
+    canvas.set_size_inches(axes.WIDTH, 1.35 + len(grid) * (0.3 if len(grid) < 8 else 0.17))
+    plot = canvas.subplots()
+    colours = sns.blend_palette(["#f6ecd0", "#6baed6", "#08306b"], as_cmap=True).with_extremes(bad="white")
+    image = plot.imshow(grid.to_numpy(float), colours, vmin=0, vmax=1, aspect="auto", interpolation="none")
+    plot.hlines([row + 0.5 for row in range(len(grid) - 1)], -0.5, len(problems) - 0.5, "white", linewidth=1)
+    plot.set_yticks(range(len(grid)), map(axes.label, grid.index), fontsize=8)
+    plot.spines[:].set_visible(False)
+    start = -0.5
+    for difficulty, rows in axes.parts(problems, "difficulty"):
+        heading = sentence(difficulty) + (f" ({len(rows)})" if len(rows) > len(problems) / 5 else "")
+        plot.text(start, 1.01, heading, transform=plot.get_xaxis_transform(), va="bottom", size=8)
+        plot.axvline(start, color="white", linewidth=2.5)
+        start += len(rows)
+    if chart.named and len(problems) <= _MOST_NAMED_PROBLEMS:
+        plot.set_xticks(range(len(problems)), [axes.label(name, 12) for name in grid], rotation=90, size=7)
+    else:
+        plot.set_xticks([])
+    plot.set_xlabel("Problems, most often solved first")
+    scale = canvas.colorbar(
+        image, location="bottom", shrink=0.35, aspect=22, fraction=0.12 / canvas.get_figheight()
+    )
+    scale.ax.spines[:].set_visible(False)
+    axes.in_percent(scale.ax.xaxis, (0, 0.5, 1))
+
+
+def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
+    """One set of axes in units of a cell, since a grid of axes takes seconds to lay out."""
+    rows, columns = list(data["row"].unique()), list(data["column"].unique())
+    width, height = _CELL_PIXELS
+    cell = max(axes.WIDTH / len(columns), 1.45)
+    picture = min(cell * height / width, 1.3)
+    pitch = picture + _LABEL_HEIGHT
+    canvas.set_size_inches(cell * len(columns), 0.4 + pitch * len(rows))
+    plot = canvas.subplots()
+    plot.set_axis_off()
+    letters = int(cell * 14)
+    for place, column in enumerate(columns):
+        heading = "\n".join(textwrap.wrap(axes.label(column, 2 * letters - 12), letters - 2)[:2])
+        plot.text(cell * (place + 0.5), -0.05, heading, ha="center", va="bottom", weight="bold", size=8)
+    for item in data.to_dict("records"):
+        centre, top = cell * (columns.index(item["column"]) + 0.5), pitch * rows.index(item["row"]) + 0.04
+        if is_known(item["smiles"]):
+            marked = differing_atoms(item["key"], item["smiles"])[1] if item["smiles"] != item["key"] else ()
+            png = molecule_png(item["smiles"], highlight=marked, width=width, height=height)
+            half = picture * width / height / 2 * 0.97
+            extent = (centre - half, centre + half, top + picture * 0.97, top)
+            plot.imshow(matplotlib.image.imread(io.BytesIO(png)), extent=extent, interpolation="none")
+        lines = [axes.label(line, letters + 4) for line in item["label"].split("; ")]
+        drop = picture if is_known(item["smiles"]) else picture * 0.6
+        plot.text(centre, top + drop, "\n".join(lines), ha="center", va="top", size=7, c=palette.SOFT)
+    plot.hlines(
+        [pitch * row for row in range(len(rows))], 0, cell * len(columns), palette.RULE, linewidth=0.8
+    )
+    plot.set(xlim=(0, cell * len(columns)), ylim=(pitch * len(rows), -0.36))
