@@ -53,7 +53,7 @@ def _read_template(path: Path) -> str:
     if path.stat().st_size > MAX_TEMPLATE_BYTES:
         raise InputError(f"The template {path} is over {MAX_TEMPLATE_BYTES:,} bytes.")
     with open_text(path) as text:
-        template = text.read().replace("\r\n", "\n").strip()
+        template = text.read().strip()
     fields = _FIELD.findall(template)
     for field in fields:
         if field not in _FIELDS:
