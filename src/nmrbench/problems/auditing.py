@@ -1,10 +1,11 @@
 """Checks of spectra against their key, by rules that know no particular problem."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from nmrbench.chem import Peak, parse_formula, to_mol
+from nmrbench.chem import Peak, to_mol
 from nmrbench.problems.keys import CARBON_GROUPS, PROTON_GROUPS, Key, describe_key
 from nmrbench.problems.model import Problem
 
@@ -61,9 +62,7 @@ def _integral_faults(key: Key, peaks: Sequence[Peak]) -> Iterator[Finding]:
     if not reported:
         yield Finding(Flag.NO_INTEGRALS, "the 1H list has no integrals")
         return
-    if abs(reported - key.carbon_protons) < 0.5:
-        return
-    protons = parse_formula(key.formula)["H"]
+    protons = key.protons
     # Integrals may be ratios, but only as far as symmetry divides them.
     factors = (factor for factor in range(1, key.proton_divisor + 1) if key.proton_divisor % factor == 0)
     if not any(key.carbon_protons - 0.5 < reported * factor < protons + 0.5 for factor in factors):
@@ -93,16 +92,18 @@ def _carbon_count_faults(key: Key, peaks: Sequence[Peak]) -> Iterator[Finding]:
 
 
 def _carbon_shift_faults(key: Key, peaks: Sequence[Peak]) -> Iterator[Finding]:
-    unexplained = shifts = [peak.shift for peak in peaks]
-    for _, _, low, high in (groups := [CARBON_GROUPS[index] for index in key.carbon_groups]):
-        unexplained = [shift for shift in unexplained if not low <= shift <= high]
-    for group in groups:
-        if not any(group.low <= shift <= group.high for shift in shifts):
-            yield Finding(Flag.MISSING_13C_GROUP, f"no peak for {group.description}")
+    shifts = sorted(peak.shift for peak in peaks)
+    places = set(range(len(shifts)))
+    for description, _, low, high in (CARBON_GROUPS[index] for index in key.carbon_groups):
+        inside = range(bisect_left(shifts, low), bisect_right(shifts, high))
+        if not inside:
+            yield Finding(Flag.MISSING_13C_GROUP, f"no peak for {description}")
+        places.difference_update(inside)
+    unexplained = [shifts[place] for place in sorted(places, reverse=True)]
     if unexplained:
         listed = ", ".join(f"{shift:g}" for shift in unexplained)
         yield Finding(Flag.IMPLAUSIBLE_13C_SHIFT, f"no carbon of the key lies at {listed} ppm")
-    upfield = sum(shift < _LOWEST_AROMATIC for shift in shifts)
+    upfield = bisect_left(shifts, _LOWEST_AROMATIC)
     others = key.carbons - key.aromatic_carbons
     if len(shifts) <= key.carbons and upfield > others * (2 if key.splits_carbons else 1) and not unexplained:
         detail = f"{upfield} peaks lie below {_LOWEST_AROMATIC} ppm, but only {others} of its carbons can"

@@ -1,6 +1,7 @@
 """What a key's structure says about its problem and spectra. Plain data, so that workers can return it."""
 
 import math
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -39,11 +40,13 @@ PROTON_GROUPS = (
     _group("a methyl group", "[CH3]", -2, 5),
 )
 
-_CARBON = Chem.MolFromSmarts("[#6]")
-_AROMATIC_CARBON = Chem.MolFromSmarts("c")
-_CARBON_WITH_PROTONS = [Chem.MolFromSmarts(f"[#6;H{count}]") for count in range(1, 5)]
-_DEUTERIUM_ON_CARBON = Chem.MolFromSmarts("[2#1][#6]")
-_COUPLED_NUCLEUS = Chem.MolFromSmarts("[#9,#15]")
+_HETEROATOM = Chem.MolFromSmarts("[!#6]")
+_PROTONATED_HETEROATOM = Chem.MolFromSmarts("[!#6;!H0]")
+_METHINE, _METHYLENE, _METHYL = (Chem.MolFromSmarts(f"[#6;H{count}]") for count in (1, 2, 3))
+_DEUTERIUM = Chem.MolFromSmarts("[2#1]")
+_PROTONS = re.compile(r"H(?![a-z])(\d*)")
+_AROMATIC_CARBON = re.compile(r"(?<!\[[AST])c")
+_COUPLED_NUCLEUS = re.compile(r"[FP](?![a-z])")
 
 
 class Key(NamedTuple):
@@ -59,6 +62,7 @@ class Key(NamedTuple):
     carbons: int
     distinct_carbons: int
     aromatic_carbons: int
+    protons: int
     carbon_protons: int
     """Protons on carbon, which a 1H list cannot leave out."""
     proton_divisor: int
@@ -71,32 +75,42 @@ class Key(NamedTuple):
 
 
 def describe_key(mol: Chem.Mol) -> Key:
-    # Substructure matches run in C++, and are several times as fast as a loop over atoms.
+    # This runs for every row of a file, so it asks RDKit about the few heteroatoms, and never loops over all.
+    smiles, formula, scaffold = to_smiles(mol), formula_of(mol), scaffold_of(mol)
     classes = symmetry_classes(mol)
-    carbons = _atoms(mol, _CARBON)
-    protons: Counter[int] = Counter()
-    for count, pattern in enumerate(_CARBON_WITH_PROTONS, 1):
-        for atom in _atoms(mol, pattern):
-            protons[classes[atom]] += count
-    smiles = to_smiles(mol)
-    scaffold = scaffold_of(mol)
-    deuterons = len(_atoms(mol, _DEUTERIUM_ON_CARBON)) if "[2H]" in smiles else 0
+    heteroatoms = _atoms(mol, _HETEROATOM)
+    protons = int(match[1] or 1) if (match := _PROTONS.search(formula)) else 0
+    deuterons = len(_atoms(mol, _DEUTERIUM)) if "[2H]" in smiles else 0
+    exchangeable = sum(
+        mol.GetAtomWithIdx(atom).GetTotalNumHs() for atom in _atoms(mol, _PROTONATED_HETEROATOM)
+    )
     return Key(
         smiles=smiles,
-        formula=formula_of(mol),
+        formula=formula,
         scaffold=scaffold,
         family=scaffold or to_smiles(main_component(mol), stereo=False),
         heavy_atoms=mol.GetNumHeavyAtoms(),
         components=smiles.count(".") + 1,
-        carbons=len(carbons),
-        distinct_carbons=len({classes[atom] for atom in carbons}),
-        aromatic_carbons=len(_atoms(mol, _AROMATIC_CARBON)),
-        carbon_protons=protons.total() - deuterons,
-        proton_divisor=math.gcd(*protons.values()) or 1,
-        splits_carbons=mol.HasSubstructMatch(_COUPLED_NUCLEUS),
+        carbons=len(classes) - len(heteroatoms),
+        distinct_carbons=len(set(classes).difference(classes[atom] for atom in heteroatoms)),
+        aromatic_carbons=len(_AROMATIC_CARBON.findall(smiles)),
+        protons=protons - deuterons,
+        carbon_protons=protons - deuterons - exchangeable,
+        proton_divisor=_proton_divisor(mol, classes),
+        splits_carbons=_COUPLED_NUCLEUS.search(formula) is not None,
         carbon_groups=_present(mol, CARBON_GROUPS),
         proton_groups=() if deuterons else _present(mol, PROTON_GROUPS),
     )
+
+
+def _proton_divisor(mol: Chem.Mol, classes: list[int]) -> int:
+    divisor = 0
+    for protons, pattern in enumerate((_METHINE, _METHYLENE, _METHYL), 1):
+        sizes = Counter(classes[atom] for atom in _atoms(mol, pattern)).values()
+        divisor = math.gcd(divisor, *(protons * size for size in sizes))
+        if divisor == 1:
+            break
+    return divisor or 1
 
 
 def _atoms(mol: Chem.Mol, pattern: Chem.Mol) -> list[int]:

@@ -3,13 +3,12 @@
 import random
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rdkit import DataStructs
 
-from nmrbench.chem import to_mol
-from nmrbench.chem.similarity import _MORGAN
+from nmrbench.chem.similarity import fingerprint
 from nmrbench.parallel import map_in_processes, worker_count
 from nmrbench.problems.model import Problem
 from nmrbench.problems.splitting import Split
@@ -107,9 +106,5 @@ def nearest_similarities(queries: Sequence[str], library: Sequence[str]) -> list
 
 
 def _nearest(job: tuple[Sequence[str], Sequence[str]]) -> list[float]:
-    queries, library = map(_fingerprints, job)
+    queries, library = (list(map(fingerprint, smiles)) for smiles in job)
     return [max(DataStructs.BulkTanimotoSimilarity(query, library)) for query in queries]
-
-
-def _fingerprints(smiles: Iterable[str]) -> list[DataStructs.ExplicitBitVect]:
-    return [_MORGAN.GetFingerprint(to_mol(text)) for text in smiles]
