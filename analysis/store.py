@@ -132,7 +132,9 @@ class Store:
 
     def without(self, predicate: str) -> "Store":
         """A copy in memory that lacks the entries for which an SQL test on the view `entries` holds."""
-        dropped = f"SELECT run_id FROM runs SEMI JOIN (FROM entries WHERE {predicate}) USING (problem_set, condition, entry)"
+        dropped = (
+            f"FROM runs SEMI JOIN (FROM entries WHERE {predicate}) USING (problem_set, condition, entry)"
+        )
         run_ids = self.query(dropped)["run_id"].tolist()
         copy = Store(duckdb.connect(config=_SETTINGS))
         copy._create_tables()

@@ -65,5 +65,5 @@ def seconds(text: str) -> float:
 
 
 def model_name(solver_type: str) -> str:
-    """The authors' rows hold models beside students. Whatever does not look like a model is people, and ""."""
+    """The authors' rows hold models beside students. Whatever is not like a model's name gives ""."""
     return solver_type if _MODEL.search(solver_type) else ""

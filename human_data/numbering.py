@@ -77,7 +77,7 @@ def _loosen(id: str) -> str:
 
 
 def check_numbering(table: Table, ids: ProblemIds) -> None:
-    """Refuse a table whose formulas or difficulties fit the other numbering, unless the user has named one."""
+    """Refuse a table whose formulas or difficulties fit the other numbering, unless the user named one."""
     if ids.chosen or len(readings := ids.readings()) == 1:
         return
     sample = table.data.take(np.arange(0, len(table), len(table) // 300 + 1)).to_pylist()
@@ -91,6 +91,7 @@ def check_numbering(table: Table, ids: ProblemIds) -> None:
                 fits[place] += problem.formula == formula if formula else problem.difficulty == level
     if fits[1] > 1.5 * fits[0] + 1:
         raise InputError(
-            f"its problem numbers fit NMR-Challenge's {readings[1].numbering} numbering ({fits[1]} of {len(sample)} "
-            f"rows checked) better than {ids.numbering} ({fits[0]}). Say which it uses with --numbering."
+            f"its problem numbers fit NMR-Challenge's {readings[1].numbering} numbering "
+            f"({fits[1]} of {len(sample)} rows checked) better than {ids.numbering} ({fits[0]}). "
+            "Say which it uses with --numbering."
         )

@@ -17,12 +17,12 @@ FILES = {
 
 
 def aggregates() -> "pd.DataFrame":
-    """Counts and group statistics of the students and the website: `population`, `scope`, `metric`, `value`."""
+    """Counts and group statistics of students and the website: `population`, `scope`, `metric`, `value`."""
     return _read("aggregates")
 
 
 def odds_ratios() -> "pd.DataFrame":
-    """The authors' mixed model for the `subset` of all students or the top quartile, with our terms' names."""
+    """The authors' mixed model for the `subset` of all students or the top quartile, with our terms."""
     return _read("odds_ratios")
 
 
@@ -32,7 +32,7 @@ def website_mistakes() -> "pd.DataFrame":
 
 
 def model_scores() -> "pd.DataFrame":
-    """Seven models' `accuracy` under each `condition`, as the preprint rounds them, and prices of May 2025."""
+    """Seven models' `accuracy` under each `condition`, as the preprint rounds it, and May 2025's prices."""
     return _read("model_scores")
 
 

@@ -68,7 +68,7 @@ def simulate_verdicts(
 def simulate_cohort(
     problems: ProblemSet, model: CohortModel | None = None, protocol: Protocol | None = None, *, seed: int = 0
 ) -> pd.DataFrame:
-    """Submissions as `add-humans` reads them, each marked `simulated`. By default they follow the paper's protocol."""
+    """Submissions as `add-humans` reads them, each marked `simulated`."""
     model = model or CohortModel()
     verdicts = simulate_verdicts(problems, model, protocol or Protocol(optional=0), seed=seed)
     random = np.random.default_rng([3, seed])

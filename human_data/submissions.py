@@ -119,11 +119,11 @@ def _is_counted(table: Table) -> bool:
     found = ", ".join(f"{name}={header.strip()!r}" for name, header in table.headers.items())
     if "structure" not in table and "correct" not in table:
         raise InputError(
-            f"it has no column of structures or verdicts, only {found}. Name one: --column structure=HEADER."
+            f"it has no structures or verdicts, only {found}. Name the column: --column structure=HEADER."
         )
     if "participant" not in table and "count" not in table:
         raise InputError(
-            f"it has no column of participants or counts, only {found}. Name one: --column participant=HEADER."
+            f"it has no participants or counts, only {found}. Name the column: --column participant=HEADER."
         )
     if "participant" in table and "count" in table:
         # Beside counts, "name" is the molecule's.
@@ -170,7 +170,7 @@ class _Reader:
         return pa.chunked_array([pa.array(values, kind)]).take(places)
 
     def times(self, order: DateOrder | None) -> dict[str, pa.ChunkedArray]:
-        """A column "time" of small numbers is the time taken, and of anything else the moment of submission."""
+        """A column "time" of small numbers is the time taken, and otherwise the moment of submission."""
         seconds = self.read("seconds", cells.seconds, pa.float64())
         moments = pa.nulls(len(self.table), pa.timestamp("us"))
         if "time" not in self.table:

@@ -78,7 +78,7 @@ def add_humans(
             writer.report.notes.append(ids.note)
         _write(writer, found, ids, cohort, options, f"{path.resolve()}:{options.sheet}", salt)
         if not salt_file.exists() and not found.counted:
-            # Kept out of the store, so that whoever gets a copy of it cannot try names against the pseudonyms.
+            # Kept apart, so that whoever gets a copy of the store cannot try names on the pseudonyms.
             with atomic_path(salt_file) as scratch:
                 scratch.touch(0o600)
                 scratch.write_bytes(salt)
@@ -179,7 +179,7 @@ def _merge(writer: Writer, run: Run, posed: Posed, attempts: pa.Table) -> None:
     held = store.execute("SELECT digest FROM runs WHERE run_key = ?", [run.run_key]).fetchall()
     if held and held[0][0] != run.digest:
         raise InputError(
-            f"The cohort {run.solver!r} got its pseudonyms from another salt, so its people would be counted twice. "
+            f"The cohort {run.solver!r} was made with another salt, so its people would count twice. "
             "Put the store's .salt file back beside it, or start the cohort anew with --replace."
         )
     writer.stage(run, posed, attempts)

@@ -1,4 +1,4 @@
-"""Inspect logs. Each epoch of a sample is an attempt, and `supersede.sql` makes repeated samples count once."""
+"""Inspect logs. Each epoch is an attempt, and `supersede.sql` makes repeated samples count once."""
 
 import hashlib
 from datetime import UTC, datetime

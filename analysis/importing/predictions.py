@@ -1,4 +1,4 @@
-"""Other systems' predictions: NMRGym's {id, candidates}, tables of answers, and the paper's Id,Formula,Prediction."""
+"""Other systems' predictions: NMRGym's {id, candidates}, plain tables, and the paper's CSV files."""
 
 import hashlib
 import json

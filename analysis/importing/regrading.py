@@ -82,7 +82,7 @@ def regrade(
     forget_rulings: bool = False,
     progress: Progress = no_progress,
 ) -> list[Change]:
-    """Grade every stored answer again with this release's grader. The store keeps what overrides and the web say."""
+    """Grade every stored answer again. The store keeps what `overrides` and the web say."""
     Store.open(db).close()
     with Store.transaction(db) as store:
         store.execute(

@@ -34,7 +34,7 @@ def accuracy(store: Store, by: Sequence[str] = ("solver",), where: Filter | None
 
 
 def problem_shares(store: Store, by: Sequence[str], where: Filter) -> pd.DataFrame:
-    """One row for each group and problem, which also carries what the group's participants add to its variance."""
+    """One row for each group and problem, with what the group's participants add to its variance."""
     known = {*store.connection.table("attempts").columns, "size"}
     if unknown := [name for name in [*by, *where] if name not in known]:
         raise InputError(f"Attempts have no column {unknown[0]!r}. They have {', '.join(sorted(known))}.")

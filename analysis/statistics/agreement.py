@@ -28,7 +28,7 @@ class Correlation:
 
 @dataclass(frozen=True)
 class Overlap:
-    """How alike two solvers' wrong structures are, on the problems where both gave one with the right formula."""
+    """How alike two solvers' wrong structures are, where both gave one with the right formula."""
 
     overlap: float
     """The share of probability that the two distributions have in common, averaged over problems."""
@@ -84,7 +84,7 @@ def error_overlap(
     condition: str | None = None,
     seed: int = 0,
 ) -> Overlap:
-    """The overlap against two permutations within each problem: of the structures, and of who gave each answer."""
+    """The overlap against two permutations in each problem: of the structures, and of who gave them."""
     left, right = one_pairing(store, a, b, problem_set, condition)
     counts = store.query(
         sql_text("shared_mistakes").format(a=left.column, b=right.column),

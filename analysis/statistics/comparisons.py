@@ -72,7 +72,7 @@ def _difference(store: Store, left: Contender, right: Contender, level: str) -> 
 
 
 def leaderboard(store: Store) -> pd.DataFrame:
-    """Every entry with its facts and scores, its 95% interval, and its rank among those of its set and condition.
+    """Every entry with its facts and scores, its 95% interval, and its rank in its set and condition.
 
     `rank_low` to `rank_high` is a 95% range for the true rank: it passes every rival that a paired test, with
     Holm's correction over the entry's rivals, cannot tell from it. Unranked entries come last.
@@ -110,6 +110,6 @@ def _ranks(shares: pd.DataFrame, entries: list[str]) -> list[tuple[int, int, int
 
 
 def _holm_rejects(p_values: Floats) -> Codes:
-    """The tests that pass at 5%. `multipletests` collects garbage in each call, which costs a board seconds."""
+    """The tests that pass at 5%. `multipletests` collects garbage in each call, which takes too long."""
     order = np.argsort(p_values)
     return order[np.logical_and.accumulate(p_values[order] * np.arange(len(order), 0, -1) < 0.05)]

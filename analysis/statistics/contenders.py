@@ -80,7 +80,7 @@ def pairings(
         if left.where == right.where:
             raise InputError(f"{a} and {b} are the same solver.")
         raise InputError(
-            f"{a} and {b} were given different information. To compare them all the same, name the conditions: "
+            f"{a} and {b} were given different information. To compare them anyway, name the conditions: "
             f"'{left.name}@{left.condition}' '{right.name}@{right.condition}'."
         )
     return pairs

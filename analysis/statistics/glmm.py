@@ -178,7 +178,7 @@ def _fit(design: pd.DataFrame, y: Floats, counts: Floats, levels: dict[str, Leve
 
 
 def _plain_logistic(x: Floats, y: Floats, counts: Floats) -> tuple[Floats, "np.typing.NDArray[np.bool_]"]:
-    """Starting values, and the separated rows: those whose log-odds grow at every Newton step without end."""
+    """Starting values, and the separated rows: those whose log-odds grow at every Newton step."""
     beta = np.zeros(x.shape[1])
     for _ in range(22):
         mean = special.expit(x @ beta)

@@ -1,8 +1,8 @@
 """The Laplace likelihood of a logistic model with crossed random intercepts, and its exact gradient.
 
-The model is lme4's: eta = X beta + sum over k of theta[k] * u[k][level], with standard normal u. Levels of one
-grouping factor never share a row, so the largest factor's block of the Hessian in u is diagonal, and only the
-Schur complement of the others is factorised.
+The model is lme4's: eta = X beta + sum over k of theta[k] * u[k][level], with standard normal u. Levels of
+one grouping factor never share a row, so the largest factor's block of the Hessian in u is diagonal, and only
+the Schur complement of the others is factorised.
 """
 
 from collections.abc import Sequence

@@ -19,7 +19,7 @@ def odds_ratios(
     *,
     others: Sequence[str] | None = None,
 ) -> GlmmResult:
-    """Fit correct ~ solver + difficulty + (1 | problem_id) + (1 | solver_id), with the cohort as the reference.
+    """Fit correct ~ solver + difficulty + (1 | problem_id) + (1 | solver_id), against the cohort.
 
     `others` are the solvers to set against it: by default, every model of that set and condition.
     """

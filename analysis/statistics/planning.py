@@ -15,7 +15,7 @@ from nmrbench.problems import ProblemSet
 
 @dataclass(frozen=True)
 class Plan:
-    """What the mixed model finds in simulated studies of two cohorts that truly differ by `effect` log-odds."""
+    """What the mixed model finds in simulated studies of two cohorts that differ by `effect` log-odds."""
 
     participants: int
     """In each cohort."""
