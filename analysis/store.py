@@ -75,10 +75,11 @@ class Store:
             store.execute("BEGIN")
             digest = store._views_digest(path)
             if digest is None:
-                store._create_tables()
+                store.execute(sql_text("schema"))
                 unborn = True
             # This also turns away a second writer in this process, which the file's lock lets through.
-            store.execute("UPDATE store_info SET views_digest = ?", [_own_digest()])
+            store.execute("DELETE FROM store_info")
+            store.execute("INSERT INTO store_info VALUES (?, ?)", [FORMAT_VERSION, _own_digest()])
             if digest != _own_digest():
                 store._define_views()
             yield store
@@ -137,17 +138,13 @@ class Store:
         )
         run_ids = self.query(dropped)["run_id"].tolist()
         copy = Store(duckdb.connect(config=_SETTINGS))
-        copy._create_tables()
+        copy.execute(sql_text("schema"))
         for table in _TABLES:
             copy.connection.from_arrow(self.connection.table(table).to_arrow_table()).insert_into(table)
         copy.execute("DELETE FROM runs WHERE run_id IN (SELECT unnest(?::INTEGER[]))", [run_ids])
         copy.execute(sql_text("prune"))
         copy._define_views()
         return copy
-
-    def _create_tables(self) -> None:
-        self.execute(sql_text("schema"))
-        self.execute("INSERT INTO store_info VALUES (?, '')", [FORMAT_VERSION])
 
     def _views_digest(self, path: str | Path) -> str | None:
         """Check the format. None stands for an empty file, which a first import leaves if it is killed."""

@@ -80,20 +80,17 @@ def measure(label: str, name: str, centres: tuple[float, float], people: int, ea
             differences, pd.factorize(both["cluster"])[0], [person_term(a), person_term(b)]
         )
         paired.append(gap.low <= truths[0] - truths[1] <= gap.high)
+    unclustered = abs(found["accuracy"] - truth) <= naive
     covered = (found["low"] <= truth) & (truth <= found["high"])
-    print(
-        f"{label:42} {covered.mean():8.1%} {np.mean(paired):10.1%} {(abs(found['accuracy'] - truth) <= naive).mean():11.1%}"
-    )
+    print(f"{label:42} {covered.mean():8.1%} {np.mean(paired):10.1%} {unclustered.mean():11.1%}")
 
 
 print(f"{STUDIES} studies each{'':26} accuracy difference unclustered")
 measure("models, 112 problems, 1 epoch", "nmr_challenge", (0.5, -0.5), 0, 1)
 measure("models, 112 problems, 10 epochs", "nmr_challenge", (3.0, 0.0), 0, 10)
-measure("models, 530 problems in MolQuest's scaffolds", "molquest", (0.5, -1.0), 0, 1)
+measure("models, MolQuest's 530 and their scaffolds", "molquest", (0.5, -1.0), 0, 1)
 measure("140 people, 11 problems each", "nmr_challenge", (1.0, 0.0), 140, 11)
 measure("25 people, 11 problems each", "nmr_challenge", (1.0, 0.0), 25, 11)
 measure("12 people, 60 problems each", "nmr_challenge", (1.0, 0.0), 12, 60)
 plan = plan_study(problems.load("nmr_challenge"), CohortModel(70), 0.7, studies=STUDIES // 2)
-print(
-    f"A planted effect of {plan.effect} is estimated as {plan.mean_estimate:.3f}, with coverage {plan.coverage:.1%}"
-)
+print(f"Planted effect {plan.effect}: estimate {plan.mean_estimate:.3f}, coverage {plan.coverage:.1%}")

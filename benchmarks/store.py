@@ -56,7 +56,7 @@ def submissions(rows: int) -> pd.DataFrame:
 
 
 def row_by_row(file: Path, rows: int) -> float:
-    """Seconds for each row, for less than we do: it reads no names, classifies no errors and stores nothing."""
+    """Seconds a row, for less than we do: it reads no names, classifies no errors and stores nothing."""
     keys = {problem.id: problem.smiles for problem in problems.load("nmr_challenge")}
     morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2)
 
@@ -116,7 +116,7 @@ if __name__ == "__main__":
             )
             print(f"  add-humans   {seconds:8.1f} s  {memory:.2f} GB")
             print(
-                f"  row by row   {baseline:8.1f} s  scaled from {BASELINE_ROWS:,} rows: {baseline / seconds:.1f} times"
+                f"  row by row   {baseline:8.1f} s  (from {BASELINE_ROWS:,}) {baseline / seconds:.1f} times"
             )
             for view, seconds in sorted(view_seconds(db).items(), key=lambda item: -item[1])[:6]:
                 print(f"  {view:20} {seconds:.2f} s")

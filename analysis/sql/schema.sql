@@ -54,6 +54,18 @@ CREATE TABLE runs (
     digest VARCHAR  -- of the file's content, or of a cohort's salt
 );
 
+-- Every sample of every log added so far. Those that were superseded still supersede older ones.
+CREATE TABLE log_samples (
+    run_key VARCHAR NOT NULL,
+    finished BOOLEAN NOT NULL,
+    started_at TIMESTAMP NOT NULL,
+    family VARCHAR NOT NULL,
+    problem_set VARCHAR NOT NULL,
+    problem_id VARCHAR NOT NULL,
+    attempt INTEGER NOT NULL,
+    uuid VARCHAR
+);
+
 -- Each distinct answer to a problem is kept and graded once.
 CREATE TABLE answers (
     answer_id INTEGER NOT NULL,

@@ -157,7 +157,7 @@ def _fit(design: pd.DataFrame, y: Floats, counts: Floats, levels: dict[str, Leve
     messages = []
     if runaway.any():
         messages.append(
-            f"The data are separated: the predictors foretell {int(counts[runaway].sum())} outcomes perfectly, "
+            f"The data are separated: the predictors fix {int(counts[runaway].sum())} outcomes, "
             f"so there is no finite estimate of {', '.join(design.columns[lost])}."
         )
     if kept.any() and not converged:

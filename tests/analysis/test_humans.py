@@ -28,7 +28,7 @@ def test_names_smiles_and_molfiles_are_graded_and_nothing_personal_is_stored(ben
             (" Ada.Quill@Example.org", "P2", isomer("p2")),
             ("ada.quill@example.org", "p3", molfile),
             ("Bo Quill", "p3", untitled),
-            ("Bo Quill", "p1", "no idea what this is"),
+            ("Bo Quill", "p1", "gribblewort"),
             ("Bo Quill", "p2", ""),
         ],
         file="Quill.csv",

@@ -64,7 +64,7 @@ def test_killed_retried_sharded_and_merged_logs_count_once_in_any_order(log, ben
         variant(
             log,
             bench.folder / "killed.eval",
-            slice(5),
+            slice(3),
             status="started",
             created="2020-01-01T00:00:00Z",
             fresh=True,

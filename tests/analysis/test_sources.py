@@ -5,12 +5,14 @@ import json
 import shutil
 
 import pytest
+from rdkit.Chem import MolToInchi
 from support.stores import STRUCTURES, Bench, isomer, key, write_rows
 from support.studies import small_study
 
 from nmrbench import downloads, problems
 from nmrbench.analysis import AddOptions, add, add_recorded
 from nmrbench.analysis.importing import recorded
+from nmrbench.chem import to_mol
 from nmrbench.errors import InputError
 from nmrbench.human_data.study.store import StudyStore
 
@@ -73,7 +75,11 @@ def test_a_study_is_replaced_so_that_a_withdrawal_reaches_the_store(bench):
 def test_the_papers_files_give_their_numbering_and_settings(published_data, bench):
     keys = problems.load("nmr_challenge").by_id
     rows = [
-        (number, keys[id].formula, f"Thinking.\n### Start answer ###{keys[id].smiles}### End answer ###")
+        (
+            number,
+            keys[id].formula,
+            f"Thinking.\n### Start answer ###{MolToInchi(to_mol(keys[id].smiles))}### End answer ###",
+        )
         for number, id in problems.hnmr_numbering().items()
         if id in keys
     ]
@@ -126,7 +132,8 @@ def test_the_authors_counts_on_molquest(published):
     assert dict(published.rows(f"SELECT solver, published_correct {verdicts}")) == expected
     assert published.rows(f"SELECT count(*), min(attempts), max(attempts) {verdicts}") == [(32, 530, 530)]
     assert published.rows(
-        "SELECT sum(correct::INT - published_correct::INT) FROM grade_disagreements WHERE problem_set = 'molquest'"
+        "SELECT sum(correct::INT - published_correct::INT) FROM grade_disagreements "
+        "WHERE problem_set = 'molquest'"
     ) == published.rows(f"SELECT sum(our_correct - published_correct) {verdicts}")
 
 
@@ -134,6 +141,7 @@ def test_strays_are_listed_and_nmrarena_keeps_its_empty_answers(published):
     keyless, strays = published.report.left_out
     assert "33, 52, 76" in keyless and strays.count(" agent") == 8
     assert published.rows(
-        "SELECT count(DISTINCT solver), count(*), count(cost), count(*) FILTER (candidates = 0 AND solver_kind = 'llm') "
+        "SELECT count(DISTINCT solver), count(*), count(cost), "
+        "count(*) FILTER (candidates = 0 AND solver_kind = 'llm') "
         "FROM attempts WHERE problem_set = 'nmrarena'"
     ) == [(10, 1050, 630, 93)]

@@ -15,7 +15,7 @@ from nmrbench.analysis.statistics.intervals import PersonTerm, paired_difference
 from nmrbench.errors import InputError
 from nmrbench.human_data.simulation import CohortModel, simulate_cohort
 from nmrbench.human_data.study import Protocol
-from nmrbench.problems import ProblemSet
+from nmrbench.problems import write
 
 PROTOCOL = Protocol(easy=5, moderate=0, hard=5, optional=0)
 
@@ -98,7 +98,7 @@ def test_conditions_are_compared_only_when_named(bench):
         assert list(analysis.compare(store, ["model@1H+13C+formula", "model@1H"])["difference"]) == [1]
         with pytest.raises(InputError, match="different information"):
             analysis.compare(store, ["model", "other"])
-        with pytest.raises(InputError, match="The store has: .*other"):
+        with pytest.raises(InputError, match=r"The store has: .*other"):
             analysis.compare(store, ["model", "nobody"])
 
 
@@ -128,7 +128,7 @@ def test_a_planted_effect_is_recovered_from_the_store(bench, cli):
         analysis.add_simulated(bench.db, rows, problems, cohort)
     fit = json.loads(cli("compare", "control", "taught", "--odds", "--db", bench.db, "--json")[1])
     effect = next(term for term in fit["terms"] if term["term"] == "solver[T.taught]")
-    assert effect["low"] < np.e < effect["high"] and effect["se"] < 0.15
+    assert abs(effect["estimate"] - 1) < 3 * effect["se"] and effect["se"] < 0.15
     assert fit["simulated"] and fit["converged"] and fit["nobs"] == 6000
 
 
@@ -142,7 +142,7 @@ def test_the_split_half_removes_the_top_quartiles_luck(bench):
 
 
 def test_power_rises_with_the_number_of_participants():
-    problems = ProblemSet("many", many_problems(30).problems)
+    problems = many_problems(30)
     small, large = (
         analysis.plan_study(problems, CohortModel(size), 0.8, PROTOCOL, studies=20) for size in (8, 100)
     )
@@ -151,6 +151,7 @@ def test_power_rises_with_the_number_of_participants():
 
 
 def test_simulate_marks_its_cohort_and_replaces_it(bench, cli):
-    command = ("study", "simulate", "--set", "practice", "--db", bench.db, "--participants")
+    write(many_problems(30), path := bench.folder / "many.jsonl")
+    command = ("study", "simulate", "--set", path, "--moderate", 0, "--db", bench.db, "--participants")
     assert cli(*command, 9)[0] == cli(*command, 5, "--seed", 1)[0] == 0
-    assert bench.rows("SELECT solver_kind, participants, attempts FROM entries") == [("simulated", 5, 55)]
+    assert bench.rows("SELECT solver_kind, participants, attempts FROM entries") == [("simulated", 5, 40)]

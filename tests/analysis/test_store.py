@@ -77,7 +77,7 @@ def test_what_is_not_a_usable_store_is_refused_and_left_alone(bench):
     bench.humans([("a", "p1", key("p1"))])
     with duckdb.connect(bench.db) as raw:
         raw.execute("UPDATE store_info SET format_version = 99")
-    with pytest.raises(StoreError, match="format 99.*Upgrade"):
+    with pytest.raises(StoreError, match=r"format 99.*Upgrade"):
         bench.open()
 
 

@@ -83,13 +83,15 @@ def test_mistakes_that_no_person_made(bench):
 
 def test_error_kinds_with_and_without_wrong_formulas(filled):
     assert filled.rows(
-        "SELECT n, share, share_right_formula FROM error_kinds WHERE solver = 'model' AND error_kind = 'ring_position'"
+        "SELECT n, share, share_right_formula FROM error_kinds "
+        "WHERE solver = 'model' AND error_kind = 'ring_position'"
     ) == [(2, 2 / 8, 2 / 6)]
 
 
 def test_human_success_where_a_model_always_or_never_succeeds(filled):
     found = filled.rows(
-        "SELECT problems, mean, mean_right_formula FROM human_success WHERE solver = 'model' ORDER BY model_solves"
+        "SELECT problems, mean, mean_right_formula FROM human_success "
+        "WHERE solver = 'model' ORDER BY model_solves"
     )
     assert np.array(found) == pytest.approx(np.array([(1, 5 / 6, 5 / 6), (2, 2 / 6, 2 / 5), (1, 0.5, 0.5)]))
 
