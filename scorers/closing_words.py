@@ -16,6 +16,9 @@ _STATEMENT = re.compile(
     rf":?\s*{_ADVERBS}(?:identified as |that of |to be )?",
     re.IGNORECASE,
 )
+_LABELLED_LINES = re.compile(
+    r"(?:^[\w *()-]{0,20}(?:name|smiles|iupac|formula)[\w *()]{0,20}:.+\n?){2,}\Z", re.I | re.M
+)
 _SUGGESTION = re.compile(
     r"\b(?:points? to|consistent with|identif\w+ (?:\w+ ){0,3}as|suggests?|indicates?|match(?:es)?|fits?|propose|"
     r"confirms?|supports?|conclude|go with|corresponds? to|gives?|leads? to|is|therefore,?|thus,?|so,?):? ",
@@ -25,9 +28,10 @@ _PREDICATE = re.compile(
     r" (?:fits|matches|is (?:the|my) (?:best|most|only|correct|answer|compound|molecule))\b.*"
 )
 _DOUBT = re.compile(
-    r"(?:\b(?:not|no|if|whether|neither|cannot|excludes?|rules? out)\b|n't)[^.,;\n]*$", re.IGNORECASE
+    r"(?:\b(?:not|no|if|whether|neither|cannot|or|alternatively,?|excludes?|rules? out)\b|n't)[^.,;:!\n]*:?\s*$",
+    re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.!](?:\s|$)|\n")
+_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.!](?:\s(?!Or\b|Alternatively)|$)|\n")
 _REASON = re.compile(
     r",? (?:which|because|since|as (?:it|shown|the)|based on|given|due to|whose|consistent|with (?!smiles))\b"
 )
@@ -46,6 +50,8 @@ def closing_answer(text: str, *, stated_only: bool = False) -> str | None:
     if is_short and not _STATEMENT.search(text) and is_about_a_molecule(text, strictly=True):
         return text
     closing = text[-_CLOSING:]
+    if (labelled := _LABELLED_LINES.search(closing)) and is_about_a_molecule(labelled[0], strictly=True):
+        return labelled[0].strip()
     last_line = closing.rsplit("\n", 1)[-1]
     if (
         not stated_only
@@ -63,7 +69,7 @@ def closing_answer(text: str, *, stated_only: bool = False) -> str | None:
             return answer
     if phrases.is_refusal(closing):
         return None
-    return text if is_short or ("\n" not in text and text.count(" ") < 6) else None
+    return text if len(text.split()) < 8 else None
 
 
 def sentence_answer(text: str) -> str:

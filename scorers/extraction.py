@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from nmrbench.names.markup import closing_index
+from nmrbench.names.markup import closing_index, plain_text
 from nmrbench.names.phrases import is_placeholder
 from nmrbench.scorers.closing_words import closing_answer, is_about_a_molecule, sentence_answer
 from nmrbench.scorers.json_answers import json_answers
@@ -27,6 +28,9 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\\(?:boxed|fbox) ?(?=\{)")
+_STYLED = re.compile(r"\A\\(?:text|math)[a-z]*\{([^{}]*)\}\Z")
+_OR = re.compile(r"[$\\()\s,]*(?:\\text\{)? ?(?:or|and)[}$\\()\s]*")
+_FORMULA_OR_NUMBER = re.compile(r"[\d.]+|C\d+H\d+(?:[A-Z][a-z]?\d*)*")
 _FINAL = re.compile(
     r"\b(?:(?:final|correct|corrected|revised) (?:answer|structure)(?: \([\w ]{1,30}\))?[*_ ]{0,4}(?::|\bis\b|$)|"
     r"(?:the|my) answer (?:is|should be|must be)\b|^[#*_>\- ]{0,8}answer[*_ ]{0,4}(?::|$))[*_]{0,3}:?",
@@ -66,7 +70,7 @@ def extract(response: str, *, cut_off: bool = False) -> Extraction:
     if visible is None:
         return Extraction(None, truncated=True)
     text = visible[-_SEARCHED:]
-    claim = _last_claim(text)
+    claim = _last_claim(text, cut_off)
     if cut_off and not (claim and claim.finished):
         return Extraction(None, truncated=True)
     answer = claim.text if claim else _unmarked_answer(_after_scratchpad(text))
@@ -107,50 +111,53 @@ def _after_scratchpad(text: str) -> str:
     return pieces[-1] if len(pieces) > 2 else text
 
 
-def _last_claim(text: str) -> _Claim | None:
+def _last_claim(text: str, cut_off: bool) -> _Claim | None:
     """Of claims that overlap, the template's markers count. An echo of the template's own words does not."""
-    marked = list(_between_markers(text))
-    others = [*_boxed(text), *(_Claim(*found) for found in json_answers(text))]
-    others = [claim for claim in others if not _overlaps(claim, marked)]
+    marked = list(_between_markers(text, cut_off))
+    others = [claim for claim in _wrapped(text) if not _overlaps(claim, marked)]
     others += [claim for claim in _announced(text) if not _overlaps(claim, marked + others)]
-    claims = [claim for claim in marked + others if not (claim.finished and is_placeholder(claim.text))]
-    return max(claims or marked, key=lambda claim: claim.start, default=None)
+    claims = [claim for claim in marked + others if not (claim.finished and _says_nothing(claim.text))]
+    ordered = sorted(claims or marked or others, key=lambda claim: claim.start)
+    if not ordered:
+        return None
+    last = ordered.pop()
+    while ordered and _OR.fullmatch(text, ordered[-1].end, last.start):
+        earlier = ordered.pop()
+        last = _Claim(earlier.start, last.end, f"{earlier.text} or {last.text}", last.finished)
+    return last
+
+
+def _says_nothing(text: str) -> bool:
+    return is_placeholder(text) or _FORMULA_OR_NUMBER.fullmatch(plain_text(text[:100])) is not None
 
 
 def _overlaps(claim: _Claim, others: list[_Claim]) -> bool:
     return any(claim.start < other.end and other.start < claim.end for other in others)
 
 
-def _between_markers(text: str) -> Iterator[_Claim]:
+def _between_markers(text: str, cut_off: bool) -> Iterator[_Claim]:
     markers = list(_MARKER.finditer(text))[-50:]
-    for marker, following in zip(markers, [*markers[1:], None], strict=False):
-        if marker["end"]:
+    if len(markers) == 1 and markers[0]["end"]:
+        line = text[: markers[0].start()].rstrip().rsplit("\n", 1)[-1]
+        if is_about_a_molecule(line, strictly=True):
+            yield _Claim(text.rfind(line), markers[0].end(), line)
+    for marker, following in pairwise([*markers, None]):
+        if marker is None or marker["end"]:
             continue
+        held = text[marker.end() : following.start() if following else None]
         if following and following["end"]:
-            yield _Claim(marker.start(), following.end(), _unpacked(text[marker.end() : following.start()]))
-        else:
-            rest = text[marker.end() : following.start() if following else None]
-            answer = _unpacked(_first_block(rest))
-            if is_about_a_molecule(answer) or (not following and not rest.strip()):
-                yield _Claim(marker.start(), marker.end() + len(rest), answer, finished=False)
+            yield _Claim(marker.start(), following.end(), _unpacked(held))
+        elif is_about_a_molecule(answer := _unpacked(_first_block(held))) or (cut_off and not following):
+            yield _Claim(marker.start(), marker.end() + len(held), answer, finished=False)
 
 
-def _boxed(text: str) -> Iterator[_Claim]:
-    """Boxes that share a line are one claim, since "\\boxed{A} or \\boxed{B}" commits to neither."""
-    claim = None
+def _wrapped(text: str) -> Iterator[_Claim]:
+    """Boxes and JSON."""
     for box in list(_BOX.finditer(text))[-20:]:
-        end = closing_index(text, box.end())
-        if end is None or (claim and box.start() < claim.end):
-            continue
-        content = text[box.end() + 1 : end].strip()
-        if claim and re.fullmatch(
-            r"[$\\()\s,]*(?:\\text\{)? ?(?:or|and)[}$\\()\s]*", text[claim.end : box.start()]
-        ):
-            claim = _Claim(claim.start, end + 1, f"{claim.text} or {content}")
-        elif re.search("[A-Za-z]", content):
-            claim = _Claim(box.start(), end + 1, content)
-    if claim:
-        yield claim
+        if end := closing_index(text, box.end()):
+            content = text[box.end() + 1 : end].strip()
+            yield _Claim(box.start(), end + 1, _STYLED.sub(r"\1", content))
+    yield from (_Claim(*found) for found in json_answers(text))
 
 
 def _announced(text: str) -> Iterator[_Claim]:
@@ -189,8 +196,7 @@ def _unpacked(text: str) -> str:
     if fence := _FENCE.fullmatch(text):
         inner = (fence[1] or fence[3] or "").strip()
         text = text if "```" in inner or "</" in inner else inner
-    inner_claims = [*_boxed(text), *(_Claim(*found) for found in json_answers(text))]
-    for claim in inner_claims:
+    for claim in _wrapped(text):
         if not (text[: claim.start] + text[claim.end :]).strip("$\\[]() \n."):
             return claim.text
     return text

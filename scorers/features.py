@@ -9,14 +9,16 @@ Bond = tuple[int, int, Chem.BondType]
 
 _SINGLE = Chem.BondType.SINGLE
 _ANY_BOND = Chem.MolFromSmarts("*~*")
+_CARBON_BOND = Chem.MolFromSmarts("[#6]~[#6]")
 _RING_BOND = Chem.MolFromSmarts("*@*")
 _CHAIN_BOND = Chem.MolFromSmarts("*!@*")
 # After Ertl (J. Cheminform. 2017, 9, 36): heteroatoms, multiple bonds and acetal carbons, joined where bonded.
 _GROUP_BOND = Chem.MolFromSmarts(
-    "[!#6;!#1;A]~[!#6;!#1,$([#6]=,#[!#6]),$([CX4](-[O,N,S])-[O,N,S])]",
+    "[!#6;!#1;A]~[$([!#6;!#1]),$([#6]=,#[!#6]),$([CX4](-[O,N,S])-[O,N,S])]",
 )
 _HETEROATOM = Chem.MolFromSmarts("[!#6;!#1;A]")
 _CARBON_MULTIPLE_BOND = Chem.MolFromSmarts("C=,#C")
+_ALDEHYDE = Chem.MolFromSmarts("[CH](=[O,N,S])[#6]")
 _PHENOL = Chem.MolFromSmarts("[OH]c")
 
 
@@ -30,7 +32,7 @@ def ring_systems(mol: Chem.Mol) -> Counter[str]:
 
 
 def ring_substituents(mol: Chem.Mol) -> Counter[str]:
-    """Everything outside the rings, wherever on a ring it sits. Empty rings add their double bonds."""
+    """Everything outside the rings, wherever on a ring it sits."""
 
     def label(atom: Chem.Atom) -> int:
         return int(atom.GetAtomicNum() + 200 * atom.GetTotalNumHs())
@@ -53,10 +55,12 @@ def ring_substituents(mol: Chem.Mol) -> Counter[str]:
 
 def functional_groups(mol: Chem.Mol) -> Counter[str]:
     """The groups, with their hydrogens, so that an ether is no alcohol and an aldehyde no ketone."""
+    aldehydes = {match[0] for match in _matches(mol, _ALDEHYDE)}
 
     def label(atom: Chem.Atom) -> int:
-        shows_hydrogens = atom.GetAtomicNum() != 6 or atom.GetTotalDegree() < 4
-        return int(atom.GetAtomicNum() + 200 * atom.GetTotalNumHs() * shows_hydrogens)
+        shows_hydrogens = atom.GetAtomicNum() != 6 or atom.GetIdx() in aldehydes
+        hydrogens = atom.GetTotalNumHs() * shows_hydrogens
+        return int(atom.GetAtomicNum() + 200 * hydrogens + 1000 * (atom.GetFormalCharge() > 0))
 
     heteroatoms = [index for (index,) in _matches(mol, _HETEROATOM)]
     groups = _pieces(mol, heteroatoms, _bonds(mol, _GROUP_BOND, keep_order=True), label)
@@ -75,6 +79,12 @@ def backbone(mol: Chem.Mol) -> Counter[str]:
         if not loose:
             return _pieces(mol, [], bonds, lambda atom: 1)
         bonds = [bond for bond in bonds if loose.isdisjoint(bond[:2])]
+
+
+def carbon_runs(mol: Chem.Mol) -> Counter[str]:
+    """How many carbons lie between one heteroatom and the next."""
+    runs = _pieces(mol, [], _bonds(mol, _CARBON_BOND), lambda atom: 1)
+    return Counter(str(run.count("*")) for run in runs.elements())
 
 
 def _matches(mol: Chem.Mol, pattern: Chem.Mol) -> tuple[tuple[int, ...], ...]:

@@ -1,14 +1,14 @@
 """From a response or an answer to a grade."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from nmrbench.chem.identity import Structure
-from nmrbench.names import Expect, Resolver, Status
+from nmrbench.names import Expect, Resolution, Resolver, Status
+from nmrbench.names.identifiers import looks_like_smiles
 from nmrbench.names.resolver import OFFLINE
-from nmrbench.parallel import map_in_processes
+from nmrbench.parallel import process_pool, worker_count
 from nmrbench.scorers import extraction
 from nmrbench.scorers.comparison import compare
 from nmrbench.scorers.grades import Grade
@@ -16,7 +16,7 @@ from nmrbench.scorers.outcomes import Outcome
 
 Pair = tuple[str, str]
 
-_BATCH = 250
+_BATCH = 1000
 _WORTH_PROCESSES = 4000
 
 
@@ -40,8 +40,11 @@ def grade_answer(
     answer: str | None, key_smiles: str, *, expect: Expect = "name", resolver: Resolver = OFFLINE
 ) -> Grade:
     """Grade the text of one answer: a name, SMILES, another identifier or a molfile."""
+    return _judge(answer, resolver.resolve(answer or "", expect), key_smiles)
+
+
+def _judge(answer: str | None, found: Resolution, key_smiles: str) -> Grade:
     Structure.of_smiles(key_smiles)  # A bad key is an error even where there is no answer.
-    found = resolver.resolve(answer or "", expect)
     if found.smiles is not None:
         outcome = compare(key_smiles, found.smiles)
     else:
@@ -93,36 +96,39 @@ def grade_many(
     # Sorted by key, so that what is worked out about a key serves all its answers.
     distinct = sorted(dict.fromkeys(pairs), key=lambda pair: pair[1])
     batches = [distinct[start : start + _BATCH] for start in range(0, len(distinct), _BATCH)]
+    # One process keeps to the web's rate limits. Without details, OPSIN already fills the second core.
+    fan_out = len(distinct) >= _WORTH_PROCESSES and details and not resolver.uses_web and worker_count() > 1
     grade_batch = partial(_grade_batch, expect=expect, extract=extract, details=details, resolver=resolver)
-    # One process keeps to the web's rate limits. Without details, OPSIN already fills a second core.
-    if len(distinct) >= _WORTH_PROCESSES and details and not resolver.uses_web:
-        graded = map_in_processes(grade_batch, batches)
+    if fan_out:
+        names = (_names_in(batch, expect, resolver) if not extract else {} for batch in batches)
+        graded = process_pool().map(grade_batch, batches, names)
     else:
-        graded = map(grade_batch, batches if extract else _read_ahead(batches, resolver))
-    grades = dict(zip(distinct, chain.from_iterable(_reported(graded, progress)), strict=True))
+        graded = (grade_batch(batch, {}) for batch in batches)
+    grades: dict[Pair, Grade] = {}
+    for batch, batch_grades in zip(batches, graded, strict=True):
+        grades.update(zip(batch, batch_grades, strict=True))
+        if progress:
+            progress(len(batch))
     return [grades[pair] for pair in pairs]
 
 
+def _names_in(pairs: list[Pair], expect: Expect, resolver: Resolver) -> dict[str, Resolution]:
+    """Names are read before the work is handed out, so that each worker need not start an OPSIN of its own."""
+    names = [text for text, _ in pairs if text and not looks_like_smiles(text)]
+    return dict(zip(names, resolver.resolve_many(names, expect), strict=True))
+
+
 def _grade_batch(
-    pairs: list[Pair], expect: Expect, extract: bool, details: bool, resolver: Resolver
+    pairs: list[Pair],
+    read: dict[str, Resolution],
+    expect: Expect,
+    extract: bool,
+    details: bool,
+    resolver: Resolver,
 ) -> list[Grade]:
-    if not extract:
-        resolver.prefetch(text for text, _ in pairs if text)
-    grade_one = grade if extract else grade_answer
-    grades = (grade_one(text, key, expect=expect, resolver=resolver) for text, key in pairs)
+    if extract:
+        grades = (grade(text, key, expect=expect, resolver=resolver) for text, key in pairs)
+    else:
+        unread = resolver.resolve_many([text or "" for text, _ in pairs if text not in read], expect)
+        grades = (_judge(text, read.get(text) or next(unread), key) for text, key in pairs)
     return [one.with_details() if details else one for one in grades]
-
-
-def _read_ahead(batches: list[list[Pair]], resolver: Resolver) -> Iterator[list[Pair]]:
-    for number, batch in enumerate(batches):
-        resolver.prefetch(text for coming in batches[number : number + 2] for text, _ in coming if text)
-        yield batch
-
-
-def _reported(
-    batches: Iterable[list[Grade]], progress: Callable[[int], object] | None
-) -> Iterator[list[Grade]]:
-    for batch in batches:
-        if progress:
-            progress(len(batch))
-        yield batch

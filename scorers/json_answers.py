@@ -27,7 +27,7 @@ _STRUCTURE_FIELDS = (
     ),
     *("compound", "molecule", "structure"),
 )
-_OPENING = re.compile(r"""\{\s*["']|^\s*\[\s*["{]|(?<=[:>] )\[\s*["{]""", re.MULTILINE)
+_OPENING = re.compile(r"""\{\s*["']|^ {0,8}\[\s*["{]|(?<=[:>] )\[\s*["{]""", re.MULTILINE)
 # For what json refuses: single quotes, a missing brace, or a SMILES backslash left unescaped.
 _LOOSE_FIELD = re.compile(r"""(["'])(\w{1,30})\1\s*:\s*(["'])(.{1,2000}?)\3\s*(?:[,}\n]|$)""")
 _MAX_TRIES = 200

@@ -46,7 +46,7 @@ def error_kind(key_smiles: str, answer_smiles: str) -> ErrorKind | None:
         return ErrorKind.FUNCTIONAL_GROUP
     if same(features.backbone):
         return ErrorKind.CHAIN_POSITION
-    return ErrorKind.BRANCHING
+    return ErrorKind.BRANCHING if same(features.carbon_runs) else ErrorKind.OTHER
 
 
 @lru_cache(maxsize=2048)

@@ -3,12 +3,13 @@
 from rdkit import Chem
 from rdkit.Chem import rdFMCS
 
+from nmrbench.chem.formulas import formula_of
 from nmrbench.chem.identity import constitution_key
 from nmrbench.chem.molecules import to_mol
 from nmrbench.chem.stereo import stereo_conflicts
 
 # A count of steps, unlike a time limit, gives the same picture on every machine.
-_MAX_STEPS = 5000
+_MAX_STEPS = 300
 
 
 class _StepLimit(rdFMCS.MCSProgress):  # type: ignore[misc]
@@ -28,7 +29,7 @@ def differing_atoms(
     atoms whose stereochemistry conflicts.
     """
     key, answer = to_mol(key_smiles), to_mol(answer_smiles)
-    if constitution_key(key) == constitution_key(answer):
+    if formula_of(key) == formula_of(answer) and constitution_key(key) == constitution_key(answer):
         conflicts = stereo_conflicts(key, answer)
         return tuple(sorted(conflicts)), tuple(sorted(conflicts.values()))
     parameters = rdFMCS.MCSParameters()

@@ -82,7 +82,7 @@ def _organic_ion(mol: Chem.Mol) -> Chem.Mol | None:
     largest, others = parts[0], [part for part in parts if to_smiles(part) != to_smiles(parts[0])]
     if not others or not _size(largest)[0]:
         return None
-    if Chem.GetFormalCharge(largest) and all(Chem.GetFormalCharge(part) for part in others):
+    if all(Chem.GetFormalCharge(largest) * Chem.GetFormalCharge(part) < 0 for part in others):
         return largest
     if all(map(_is_hydrogen_halide, others)):
         return _protonated(largest)

@@ -44,6 +44,8 @@ _PHOSPHORYL = re.compile(r"P(?:=?O|\(=?O\))")
 _COUNT = re.compile(r"\d{0,2}")
 _ALKYL = re.compile(r"(n?)C(\d\d?)H(\d\d?)")
 _POSITION = re.compile(r"(?:^|(?<=[(-]))(ortho|meta|para|[omp]|1,[234]|[234])-")
+# Broken SMILES, or an abbreviation such as DPPH.
+_LOOKALIKE = re.compile("CCCC|^[A-Z]*[BDFIP][A-Z]*$")
 _LETTERS = re.compile(r"(?=.*[A-Z].*[A-Z\d])[A-Za-z\d()=#,-]+")
 
 
@@ -63,7 +65,7 @@ class _TooLongError(Exception):
 def from_condensed(text: str) -> Resolution | None:
     """None if the text is no condensed formula."""
     text = text.replace(" ", "").replace("--", "-").replace("[", "(").replace("]", ")")
-    if len(text) > _MAX_LENGTH or not _LETTERS.fullmatch(text):
+    if len(text) > _MAX_LENGTH or not _LETTERS.fullmatch(text) or _LOOKALIKE.search(text):
         return None
     position = _POSITION.search(text) if "C6H4" in text else None
     if position:

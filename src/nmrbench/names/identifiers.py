@@ -20,7 +20,7 @@ _CAS = re.compile(
     r"(?:cas[ -]?(?:rn|no\.?|nr\.?|(?:registry )?number|#)?[ :=#]*)?(\d{2,7}-\d\d-\d)", re.IGNORECASE
 )
 _INCHI = re.compile(r"(?:(?i:inchi) ?= ?)?(1S?/[A-Z\d]\S*)")
-_INCHIKEY = re.compile(r"[A-Z]{14}-[A-Z]{8}SA-[A-Z]", re.IGNORECASE)
+INCHIKEY = re.compile(r"[A-Z]{14}-[A-Z]{8}SA-[A-Z]", re.IGNORECASE)
 
 
 def found(mol: Chem.Mol | None, route: Route) -> Resolution:
@@ -66,7 +66,7 @@ def from_identifier(text: str) -> Resolution | None:
     """None if the text is no InChI, InChIKey or CAS number."""
     if inchi := _INCHI.fullmatch(text):
         return found(_with_amides(Chem.MolFromInchi(f"InChI={inchi[1]}")), Route.INCHI)
-    if _INCHIKEY.fullmatch(text):
+    if INCHIKEY.fullmatch(text):
         return _looked_up(known.compounds_with_inchikey(text.upper()), Route.INCHIKEY)
     if cas := _CAS.fullmatch(text):
         *digits, check = map(int, cas[1].replace("-", ""))

@@ -40,6 +40,7 @@ _LATEX = [
         (r"\\(?:up|var|text)?(alpha|beta|gamma|delta|epsilon|omega|lambda)(?![a-z]) ?", r"\1"),
         (r"\^?\{?\\prime\\prime\}?", "''"),
         (r"\^\{\\prime\}|\^?\\prime|\^\{'\}", "'"),
+        (r"\$l\^\{(\d)\}", r"lambda\1"),  # PubChem's older spelling of λ.
         (r"\\equiv ?", "#"),
         (r"\\pm ?", "+/-"),
         (rf"\\(?:{_LATEX_STYLES}) ?(?=\{{)|\\(?:it|bf|rm|em|displaystyle|left|right|[lL]arge)\b ?", ""),
@@ -65,7 +66,7 @@ _MARKDOWN = [
         (r"\[([^\[\]]+)\]\(https?:[^ ]*\)", r"\1"),
         (r"\\(?=[*_])|`|\*\*|_", ""),
         (r"\*([^*\n,]+(?:,[^*\n\d][^*\n]*)?)\*", r"\1"),
-        (r"^\*+|\*+(?=[.:]?$)", ""),
+        (r" #+$|^\*+|\*+(?=[.:]?$)", ""),
         (r"\[(?:START|END)_?[A-Z]*\]|<\|\w+\|>", ""),
         (r"(?<=\w)- *\n *(?=\w)", "-"),
         (r"\\\\", r"\\"),

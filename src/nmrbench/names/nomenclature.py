@@ -8,8 +8,10 @@ from math import inf
 from pathlib import Path
 
 from rdkit import Chem
+from rdkit.Chem import rdMolHash
 
 from nmrbench.chem.identity import Structure
+from nmrbench.chem.molecules import read_smiles
 from nmrbench.names import known, opsin, respellings
 from nmrbench.names.identifiers import from_compound, from_smiles
 from nmrbench.names.resolution import Resolution, Route, ambiguous, unresolved
@@ -17,35 +19,36 @@ from nmrbench.names.resolution import Resolution, Route, ambiguous, unresolved
 UNKNOWN = unresolved("It is not a name or identifier known offline.")
 _NEEDS_LOCANTS = ambiguous("Without more locants, the name fits several compounds.", Route.OPSIN)
 
-# Among this many first synonyms a short one can be trusted. Further down are codes and slang.
-_RELIABLE_PLACES = 8
+# Synonyms are listed by how widely they are used. Far down the list are codes, slang and mistakes.
 _FOREMOST_PLACES = 3
+_RELIABLE_PLACES = 8
+_EASILY_MISTAKEN = re.compile(r".{1,5}|[omp]-[a-z]+", re.IGNORECASE)
 _NOT_ONE_COMPOUND = re.compile(
-    r"\b(?:petroleum|oil|spirits?|mixture|mixed|isomers?|derivatives?|polymer|resin|wax|extract|solution|"
-    r"solvent|substituted|naphtha|gasoline|kerosene|ligroin|paraffin|vinegar|benzine|poly(?!\w*ic acid)\w+)\b(?! of)",
+    r"\b(?:\w*(?:alkyl|aryl|alkoxy)\w*|petroleum|oil|spirits?|mixture|mixed|isomers?|derivatives?|polymer|"
+    r"resin|wax|extract|solution|solvent|substituted|naphtha|gasoline|kerosene|ligroin|paraffin|vinegar|"
+    r"benzine|poly(?!\w*ic acid)\w+)\b(?! of)",
     re.IGNORECASE,
 )
-# An acetal, aminal, allene or peroxide is another class of compound, and nobody means one without saying so.
-_OTHER_CLASS = Chem.MolFromSmarts("[$([CX4]([O,N,S])[O,N,S,F,Cl,Br,I]),$(C(=C)=C),$(OO)]")
-_AROMATIC_PARENT = re.compile("benz|phen|anil|anis|tolu|xyl|naphth|pyri|quinol", re.IGNORECASE)
-_SATURATION = re.compile(
-    r"hydro(?!x)|\dH|cyclo|dien|one|oxo|spiro|ylidene|pyran|chrom|fluoren|inden", re.IGNORECASE
+_SALT_OR_HYDRATE = re.compile(r"(?:hydrate|salt|hydro[a-z]+ide|(?:ine|ium) [a-z]+(?:ate|ide))$", re.I)
+
+# A plain group is bonded at its end: "butyl acetate" never means 2-butyl acetate. Ring groups have no end.
+_NAMED_BY_ITS_GROUPS = re.compile(r"(?<!tol|res|hth|rid|fur|ien|xyl)yl(?: ?amine|benzene| [a-z]+)$", re.I)
+# These want locants however few of their isomers the lists happen to hold.
+_SUBSTITUTED_CHAIN = re.compile(
+    r"(?:chloro|bromo|iodo|(?<!per)fluoro|oxy|phenyl|amino|nitro|cyano)(?:prop|but|pent|hex)yl(?: |amine)",
+    re.IGNORECASE,
 )
-_BROKEN_ARENE = Chem.MolFromSmarts("[$([CX4H0]1*=**=**1),$([CX4H0]1*=***=*1);!$(*1*=**(=*)*=*1)]")
+_LONG_ALKENE = re.compile(r"[a-z]*(?:dec|cos)[ey]ne", re.IGNORECASE)
+_ON_A_RING = re.compile(r"Connection of \S+ to (?!(?:meth|eth|prop|but|pent|hex|acet|propion|ethyl)\b)")
+# Nobody means an acetal, aminal, allene or peroxide without saying so: dioxane is not 1,3-dioxane.
+_OTHER_CLASS = Chem.MolFromSmarts("[$([CX4]([O,N,S])[O,N,S,F,Cl,Br,I]),$(C(=C)=C),$(OO)]")
+
+_AROMATIC_PARENT = re.compile("benz|phen|anil|anis|tolu|xyl|naphth|pyri|quinol", re.IGNORECASE)
+_SATURATION = re.compile(r"hydro(?!x)|\dH|cyclo|dien|one|oxo|spiro|ylidene|pyran|chrom|fluoren|inden", re.I)
+_BROKEN_ARENE = Chem.MolFromSmarts("[$([CX4H0]1*=**=**1),$([CX4H0]1*=***=*1)]")
 _ALDEHYDE = Chem.MolFromSmarts("[CH,CH2]=O")
 _KETONE = Chem.MolFromSmarts("[#6H0]=O")
-# A group without a locant is bonded at its end: "butyl acetate" never means 2-butyl acetate.
-_NAMED_BY_ITS_GROUPS = re.compile(
-    r"(?<!tol|res|hth|rid|fur|ien|xyl)yl(?: ?amine|benzene| [a-z]+)$", re.IGNORECASE
-)
-_IS_DOUBTFUL = re.compile(r".{1,5}|[omp]-[a-z]+", re.IGNORECASE)
-# The lists have lost the hydrogens of silanes and phosphites.
-_LACKS_HYDROGEN = re.compile(r"\[(?:Si|As|P\+|PH)\]")
-_LONG_ALKENE = re.compile(r"[a-z]*(?:dec|cos)[ey]ne", re.IGNORECASE)
-_SALT_OR_HYDRATE = re.compile(
-    r"(?:hydrate|salt|hydro[a-z]+ide|(?:ine|ium) [a-z]+(?:ate|ide))$", re.IGNORECASE
-)
-_ON_A_RING = re.compile(r"Connection of \S+ to (?!(?:meth|eth|prop|but|pent|hex|acet|propion|ethyl)\b)")
+_UNFILLED = Chem.MolFromSmarts("[$([#6,#14;+0;v{1-3}]),$([#33+0;v{1-2}]),$([PX3+]=O)]")
 
 
 def from_common_name(name: str) -> Resolution | None:
@@ -106,9 +109,10 @@ def _read(name: str) -> Resolution:
 
 def _from_synonym(name: str) -> Resolution:
     last_place = (
-        0 if _NOT_ONE_COMPOUND.search(name) else _RELIABLE_PLACES if _IS_DOUBTFUL.fullmatch(name) else inf
+        0 if _NOT_ONE_COMPOUND.search(name) else _RELIABLE_PLACES if _EASILY_MISTAKEN.fullmatch(name) else inf
     )
     listings = [listing for listing in known.listings_of(name) if listing.place <= last_place]
+    listings = [listing for listing in listings if not _lacks_hydrogen(listing.compound)]
     if not listings:
         return UNKNOWN
     compounds = [listing.compound for listing in listings if not listing.place or listings[0].place]
@@ -120,8 +124,6 @@ def _from_synonym(name: str) -> Resolution:
         return replace(_NEEDS_LOCANTS, route=Route.SYNONYM, formula=chosen.formula)
     if name.lower().endswith("acid") and not chosen.is_neutral and "+" not in chosen.smiles:
         return from_smiles(chosen.smiles.replace("[O-]", "O"), Route.SYNONYM)
-    if re.search(r"\[CH?\d?\]", chosen.smiles):
-        return unresolved("It names a group, not a compound.", Route.SYNONYM)
     return from_compound(chosen, Route.SYNONYM)
 
 
@@ -146,6 +148,8 @@ def _established(name: str, warning: str, formula: str) -> Resolution:
 def _checked(name: str, reading: Resolution, structure: Structure) -> Resolution:
     """OPSIN gives no warning when it picks a locant by default ("picoline") or misreads a trivial name."""
     listings, isomers = known.listings_of(name), known.compounds_named_with_locants(name)
+    if _SUBSTITUTED_CHAIN.search(name) and not any(listing.place <= 1 for listing in listings):
+        return replace(_NEEDS_LOCANTS, formula=structure.formula)
     if not listings and not isomers:
         return reading
     skeleton = structure.constitution[:14]
@@ -153,9 +157,7 @@ def _checked(name: str, reading: Resolution, structure: Structure) -> Resolution
     # "Acetylsalicylic acid" is a whole name of aspirin, whereas "butanol" is "1-butanol" cut short.
     if agreeing and (not agreeing[0].place or all(isomer.skeleton != skeleton for isomer in isomers)):
         return reading
-    others = (
-        [] if agreeing else [listing for listing in listings if _may_overrule(listing, structure.formula)]
-    )
+    others = [] if agreeing else [listing for listing in listings if _disputes(listing.compound, structure)]
     if (
         others
         and others[0].place <= 1
@@ -171,12 +173,11 @@ def _checked(name: str, reading: Resolution, structure: Structure) -> Resolution
     return reading
 
 
-def _may_overrule(listing: known.Listing, formula: str) -> bool:
-    compound = listing.compound
-    is_whole = (
-        compound.is_neutral and "." not in compound.smiles and not _LACKS_HYDROGEN.search(compound.smiles)
-    )
-    return is_whole and (not listing.place or compound.formula == formula)
+def _disputes(compound: known.Compound, structure: Structure) -> bool:
+    """A salt, an ion, or the same atoms with hydrogen elsewhere, is only the lists' way of drawing it."""
+    mol = read_smiles(compound.smiles) if compound.is_neutral and "." not in compound.smiles else None
+    graph = rdMolHash.HashFunction.ElementGraph
+    return mol is not None and rdMolHash.MolHash(mol, graph) != rdMolHash.MolHash(structure.mol, graph)
 
 
 def _from_anion(name: str, smiles: str) -> Resolution:
@@ -228,6 +229,12 @@ def _is_forced(name: str, mol: Chem.Mol) -> bool:
         and mol.HasSubstructMatch(_ALDEHYDE)
         and not mol.HasSubstructMatch(_KETONE)
     )
+
+
+def _lacks_hydrogen(compound: known.Compound) -> bool:
+    """The lists hold groups such as benzyl, and have lost the hydrogens of silanes and phosphites."""
+    mol = read_smiles(compound.smiles) if "[" in compound.smiles else None
+    return mol is not None and bool(mol.HasSubstructMatch(_UNFILLED))
 
 
 def _is_other_class(compound: known.Compound) -> bool:

@@ -22,6 +22,7 @@ MAX_NAME_LENGTH = 1000
 MAX_CPU_SECONDS = 3.0
 """For one name. Time on the clock would make the result depend on the machine's load."""
 
+_MAX_RESTARTS = 500
 _REMEMBERED = 20_000
 _JAVA_OPTIONS = ("-Xmx256m", "-Xmn24m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
 _FIRST_NAME = "methane"
@@ -64,6 +65,7 @@ class _Child:
         )
         self.alive = True
         self.last_words = ""
+        self._stalled = False
         self._waiting: deque[tuple[str, Future[Parse | None]]] = deque()
         self._closing = threading.Lock()
         threading.Thread(target=self._read, name="opsin", daemon=True).start()
@@ -90,6 +92,7 @@ class _Child:
                 if current is not watched or not self.started.done():
                     watched, since = current, self._cpu_seconds()
                 elif self._cpu_seconds() - since > MAX_CPU_SECONDS:
+                    self._stalled = True
                     self.stop()
 
     def stop(self) -> None:
@@ -116,7 +119,8 @@ class _Child:
         self.last_words = " ".join(messages)[:300]
         with self._closing:
             self.alive = False
-            if self._waiting and self.started.done():
+            # Only a stall or a Java error, such as running out of memory, is the fault of the name in hand.
+            if self._waiting and self.started.done() and (self._stalled or "Error" in self.last_words):
                 self._waiting.popleft()[1].set_result(TOO_COMPLEX)
         self._release_waiting()
 
@@ -169,12 +173,13 @@ def parse(name: str) -> Parse:
     """OPSIN's reading of a name. Safe to call from any thread."""
     if not _can_be_sent(name):
         return TOO_COMPLEX if len(name) > MAX_NAME_LENGTH else Parse("", "")
-    while True:
+    for _ in range(_MAX_RESTARTS):
         ((child, future),) = _PARSER.ask([name])
         if (result := child.wait(future)) is not None:
             return result
         if child.started.result() is None:
-            raise NmrbenchError(f"OPSIN, which reads chemical names, did not start: {child.last_words}")
+            break
+    raise NmrbenchError(f"OPSIN, which reads chemical names, does not run. {child.last_words}")
 
 
 def prefetch(names: Iterable[str]) -> None:

@@ -21,7 +21,7 @@ _LEAD_IN = re.compile(
     r"i(?:'d| would)? (?:think|believe|guess|say|propose|suggest|conclude)(?: that)?\b|"
     r"(?:could|may|might) (?:also )?be\b|(?:most |very |more |less )?(?:likely|probably)\b|smiles |"
     r"(?:possibly|perhaps|maybe|presumably|either|therefore|thus|hence|so|but|then|also|the|pure|just|simply|"
-    r"specifically|namely|alternatively|tentatively|commonly|systematically|formally|else|a mixture of|"
+    r"or|specifically|namely|alternatively|tentatively|commonly|systematically|formally|else|a mixture of|"
     r"mixture of|one of|both|an?)(?=[ ,:]))[ ,:]*",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ _SEPARATOR = re.compile(
 # Tried second, since an inverted name such as "phenol, 2-bromo-" holds one too.
 _COMMA = re.compile(r"(?P<list>(?<!\b\d), )")
 _POSSIBILITY = re.compile(
-    r"\b(?:possib\w+|could|might|may|maybe|perhaps|alternativ\w+|plausible|cannot (?:be )?(?:rule|exclude)d?|"
+    r"^or |\b(?:possib\w+|could|might|may|maybe|perhaps|alternativ\w+|plausible|cannot (?:be )?(?:rule|exclude)d?|"
     r"also (?:fits?|match\w*|consistent)|derivatives?|analog\w*)\b",
     re.IGNORECASE,
 )

@@ -1,6 +1,6 @@
 """The resolver with its options: a reviewer's overrides first, the offline rules next, and the web last."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -13,6 +13,8 @@ from nmrbench.names.resolution import Expect, Resolution, Status
 if TYPE_CHECKING:
     from nmrbench.names.overrides import Overrides
     from nmrbench.names.web import WebLookup
+
+_READ_AHEAD = 200
 
 
 class Resolver:
@@ -59,11 +61,15 @@ class Resolver:
             return offline
         return reading.read_answer(text, expect, partial(_read_with_web, self._web, expect))
 
-    def prefetch(self, texts: Iterable[str]) -> None:
-        """Let OPSIN start on answers that are about to be resolved."""
+    def resolve_many(self, texts: Sequence[str], expect: Expect = "name") -> Iterator[Resolution]:
+        """The same results in order, faster: OPSIN reads ahead on another core."""
         from nmrbench.names import reading
 
-        opsin.prefetch(filter(None, map(reading.first_query, texts)))
+        for place, text in enumerate(texts):
+            if place % _READ_AHEAD == 0:
+                coming = texts[place + _READ_AHEAD * bool(place) : place + 2 * _READ_AHEAD]
+                opsin.prefetch(filter(None, map(reading.first_query, coming)))
+            yield self.resolve(text, expect)
 
 
 def check_expect(expect: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _DESCRIPTOR = r"(?:\d*[EZRS]\*?(?:, ?\d*[EZRS]\*?)*|[DL]|cis|trans|meso|[omp]|ortho|meta|para)"
 _TIDYING = [
@@ -20,6 +21,8 @@ _TIDYING = [
         (r"\b(sec|tert)(?:ondary|iary|\.)[ -]?", r"\1-"),
         # OPSIN would put the sulfur into an acid group of diglycolic acid.
         (r"(?:2,2'-)?\b((?:di)?thio|seleno|imino|sulfonyl)diglycol(ic|ate)", r"2,2'-\1diacet\2"),
+        # In an amide or imine a small n is a miswritten N, which OPSIN would take for "normal".
+        (r"(^|[a-z)]-)n-(?=[a-z(\[]\S*(?:yl|oxy)\S*(?:[a-z]amide|imine|aniline|urea)$)", r"\1N-"),
         # These say that stereochemistry is left open.
         (
             r"\((?:\+/?-|rac|RS|R/S|E/Z|EZ|Z/E|cis/trans)\)[ -]?|\b(?:racemic|rac|d,?/?l|cis/trans|E/Z)[ -]",
@@ -58,6 +61,7 @@ _ARYL_PARENT = re.compile(rf"(.*?)({'|'.join(_ACYL_LENGTHS)})(?:ophenone|anilide
 _LOCANT_SET = re.compile(r"(?<![\d(,'])\d(?:,\d)*(?=-)")
 
 
+@lru_cache(maxsize=1000)
 def tidy(name: str) -> str:
     """The name with the usual spaces, hyphens and commas."""
     for pattern, replacement in _TIDYING:

@@ -15,13 +15,16 @@ from pydantic import BaseModel, ValidationError
 
 from nmrbench.chem.identity import Structure
 from nmrbench.errors import InputError
-from nmrbench.names.identifiers import from_identifier, from_smiles
+from nmrbench.names.identifiers import INCHIKEY, from_smiles
 from nmrbench.names.resolution import Resolution, Route, Status, ambiguous, unresolved
 
 CACHE_FORMAT = 1
 MAX_QUERY_LENGTH = 300
 TIMEOUT_SECONDS = 10.0
 RETRY_WAITS = (0.5, 2.0)
+# Seconds between requests. PubChem allows five a second. CIR is a smaller service, and gets one.
+PUBCHEM_INTERVAL = 0.21
+CIR_INTERVAL = 1.0
 REST_SECONDS = 60.0
 """How long a service that has just failed is left alone, so that an outage does not slow every answer."""
 
@@ -35,7 +38,7 @@ class _OutageError(Exception):
 def _ask_pubchem(query: str) -> list[str]:
     import pubchempy
 
-    is_inchikey = query.isupper() and from_identifier(query) is not None and not query[0].isdigit()
+    is_inchikey = INCHIKEY.fullmatch(query) is not None
     try:
         with pubchempy.request(
             query, "inchikey" if is_inchikey else "name", operation="property/SMILES"
@@ -68,7 +71,6 @@ class _Service:
     route: Route
     ask: Callable[[str], list[str]]
     interval: float
-    """Seconds between requests. PubChem allows five a second, and CIR asks for about one."""
     lock: threading.Lock = field(default_factory=threading.Lock)
     next_request: float = 0.0
     resting_until: float = 0.0
@@ -123,7 +125,10 @@ class WebLookup:
 
     def __init__(self, cache: Path, *, online: bool) -> None:
         self._path, self._online = cache, online
-        self._services = (_Service(Route.PUBCHEM, _ask_pubchem, 0.21), _Service(Route.CIR, _ask_cir, 1.0))
+        self._services = (
+            _Service(Route.PUBCHEM, _ask_pubchem, PUBCHEM_INTERVAL),
+            _Service(Route.CIR, _ask_cir, CIR_INTERVAL),
+        )
         self._entries = {(entry.service, entry.query): entry.smiles for entry in _read_cache(cache, online)}
 
     def resolve(self, query: str) -> Resolution | None:
