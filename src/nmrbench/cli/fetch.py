@@ -24,7 +24,7 @@ def command(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Download the published data and check every file's hash. Files that are already here are only checked."""
+    """Download the published data and check every file's hash. Files already here are only checked."""
     by_folder: dict[str, list[downloads.Source]] = {}
     for source in downloads.sources().values():
         by_folder.setdefault(source.path.partition("/")[0], []).append(source)

@@ -20,7 +20,7 @@ _HYDROGEN_AND_CHARGE = re.compile(r"H(?![a-z])\d*|[+-]\d*")
 
 
 def compounds(problems: Sequence[Problem]) -> list[str]:
-    """A text for each problem, equal for stereoisomers, tautomers that InChI merges, and a salt and its parent.
+    """A text for each problem, equal for stereoisomers, InChI's tautomers, and a salt and its parent.
 
     Each test is dearer than the one before, and is put only to molecules that those before could not part.
     """
@@ -53,14 +53,15 @@ def _in_batches(function: Callable[[list[str]], list[Result]], items: list[str])
 
 
 def _skeletons(smiles: list[str]) -> list[tuple[int, int]]:
-    """Numbers that depend on the elements and their distances, but not on bond orders, hydrogens or charges."""
+    """Numbers that depend on elements and distances, but not on bond orders, hydrogens or charges."""
     found = []
     for text in smiles:
         # With weights, the diagonal is 6 over the atomic number.
         distances = Chem.GetDistanceMatrix(Chem.MolFromSmiles(text, sanitize=False), useAtomWts=True)
         elements = np.rint(6 / distances.diagonal()).astype(np.int64)
         weights = np.where(elements == 1, 0, elements)
-        reach = distances.astype(np.int64) @ weights - distances.diagonal().astype(np.int64) * weights
+        np.fill_diagonal(distances, 0)
+        reach = distances.astype(np.int64) @ weights
         found.append((int(reach @ weights), int((reach * reach) @ weights)))
     return found
 

@@ -35,8 +35,16 @@ def _spectrum_headers(isotope: str, word: str) -> tuple[str, ...]:
 _COLUMNS = {
     "id": ("problem id", "problem", "compound id", "sample id", "uuid", "no", "number"),
     "smiles": ("isomeric smiles", "canonical smiles", "key smiles", "target smiles", "true smiles"),
-    "structure": ("answer", "key", "target", "inchi", "molfile", "molecule", "compound"),
-    "name": ("iupac name", "iupac", "compound name", "molecule name", "chemical name"),
+    "structure": ("answer", "key", "target", "inchi", "molfile"),
+    "name": (
+        "iupac name",
+        "iupac",
+        "compound name",
+        "molecule name",
+        "chemical name",
+        "compound",
+        "molecule",
+    ),
     "h": _spectrum_headers("1H", "proton"),
     "c": _spectrum_headers("13C", "carbon"),
     "formula": ("molecular formula", "mf"),

@@ -4,23 +4,26 @@ import csv
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from nmrbench.errors import InputError
 from nmrbench.tables.headers import Fields
-from nmrbench.tables.table import BATCH_ROWS, BadRow, Table, TableBuilder, cell_text
+from nmrbench.tables.table import BadRow, Table, TableBuilder, cell_text
 
 MAX_TITLE_ROWS = 100
 MAX_CELL_LENGTH = 2**20
 MAX_UNPACKED_BYTES = 2**30
+_BATCH_CELLS = 100_000
 
 Row = tuple[int, list[str]]
 
 _UNIT = re.compile(
     r"[(\[]?(?:-|–|ppm|δ|hz|mhz|s|sec|seconds|min|%|n|g/mol|text|units?)?[)\]]?", re.IGNORECASE
 )
+_NARROW_SHEET = re.compile(rb'<dimension ref="\w+:[A-Z]\d')
+_FAR_CELL = re.compile(rb'<c r="([A-Z]{3}\d{5,}|[C-Z][A-Z]\d{7})"[^>]*[^/]><(?!/)')
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
 
 
@@ -61,9 +64,7 @@ def read_workbook(path: Path, fields: Fields, sheet: str | None) -> Table:
 
     try:
         if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError("it unpacks to more than 1 GiB. Save it as CSV.")
+            _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             names = [about.name for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
             if sheet is not None and sheet not in names:
@@ -71,7 +72,7 @@ def read_workbook(path: Path, fields: Fields, sheet: str | None) -> Table:
                     f"there is no sheet {sheet!r}. Its sheets are {', '.join(map(repr, names))}."
                 )
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 for name in (names if sheet is None else [sheet])
             }
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -86,12 +87,26 @@ def read_workbook(path: Path, fields: Fields, sheet: str | None) -> Table:
     tables = [name for name, (score, start) in best.items() if score[0] and len(sheets[name]) > start + 1]
     if len(tables) > 1:
         raise InputError(
-            f"the sheets {tables[0]!r} and {tables[1]!r} both hold such a table. Keep or name one."
+            f"the sheets {tables[0]!r} and {tables[1]!r} both hold such a table. Keep one of them."
         )
     name = tables[0] if tables else max(best, key=lambda name: best[name][0])
     start = best[name][1]
     rows = islice(enumerate(sheets[name], 1), start, None)
     return _read_grid(((line, list(map(cell_text, row))) for line, row in rows), fields)
+
+
+def _check_size(path: Path) -> None:
+    """A sheet is read as a full grid, so one stray value in a far corner would exhaust the memory."""
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError("it unpacks to more than 1 GiB. Save it as CSV.")
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")):
+            with archive.open(name) as sheet:
+                start = sheet.read(4096)
+                if _NARROW_SHEET.search(start):
+                    continue
+                if far := _FAR_CELL.search(start + sheet.read()):
+                    raise InputError(f"it has a value far outside any table, in cell {far[1].decode()}.")
 
 
 def _find_header(rows: Sequence[list[str]], fields: Fields) -> tuple[tuple[bool, int, int], int]:
@@ -113,11 +128,17 @@ def _read_grid(rows: Iterator[Row], fields: Fields) -> Table:
     fields.check(positions, header)
     builder = TableBuilder()
     builder.headers = {name: header[position].strip() for name, position in positions.items()}
-    body = _data_rows(rows, header, builder.bad_rows)
-    while batch := list(islice(body, BATCH_ROWS)):
-        lines, cells = zip(*batch, strict=True)
-        columns = list(zip_longest(header, *cells))
-        builder.add(lines, {name: columns[position][1:] for name, position in positions.items()})
+    body, width = _data_rows(rows, header, builder.bad_rows), len(header)
+    while True:
+        # One flat list, since a list for each row would keep the garbage collector busy for half the time.
+        lines: list[int] = []
+        flat: list[str] = []
+        for line, cells in islice(body, 1 + _BATCH_CELLS // width):
+            lines.append(line)
+            flat += cells if len(cells) == width else (cells + [""] * width)[:width]
+        if not lines:
+            break
+        builder.add(lines, {name: flat[position::width] for name, position in positions.items()})
     return builder.build(header)
 
 

@@ -55,13 +55,13 @@ class Fields:
     def check(self, found: Mapping[str, object], headers: Sequence[str]) -> None:
         """Refuse a table that lacks a required field or has no wanted field at all."""
         missing = [name for name in self.required if name not in found]
-        if missing or not found:
-            name = (missing or list(self._spellings))[0]
-            present = ", ".join(repr(header.strip()[:40]) for header in headers[:30] if header.strip())
-            raise InputError(
-                f"no column is named {' or '.join(map(repr, self._spellings[name]))}. "
-                + (f"Its columns are {present}." if present else "It is empty.")
-            )
+        if found and not missing:
+            return
+        present = ", ".join(repr(header.strip()[:40]) for header in headers[:30] if header.strip())
+        if not present:
+            raise InputError("it is empty.")
+        wanted = self._spellings[missing[0]][:6] if missing else list(self._spellings)
+        raise InputError(f"no column is named {' or '.join(map(repr, wanted))}. Its columns are {present}.")
 
 
 def _key(header: str) -> str:

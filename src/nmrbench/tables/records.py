@@ -70,9 +70,15 @@ def _values(text: TextIO, bad_rows: list[BadRow]) -> Iterator[tuple[int, object]
             return
         first = False
         try:
-            yield line, from_json(content.removesuffix(","))
+            yield line, from_json(_without_last_comma(content))
         except ValueError as error:
             bad_rows.append(BadRow(line, f"not valid JSON ({str(error).replace('line 1 ', '')})"))
+
+
+def _without_last_comma(line: str) -> str:
+    """Lines typed or cut from an array end in "}," or ",}"."""
+    line = line.removesuffix(",")
+    return f"{line[:-1].rstrip()[:-1]}}}" if line.endswith((",}", ", }")) else line
 
 
 def read_parquet(path: Path, fields: Fields) -> Table:

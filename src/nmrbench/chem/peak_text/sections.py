@@ -15,8 +15,10 @@ _HEADING = (
 _OTHER_METHODS = "|".join(
     [
         r"(?:[A-Z]{1,5}[-/ ]?){0,3}?MS(?<!TMS)(?<!DMS)(?<!TBS)|ESI|MALDI|m/[ze]|Mass",
-        r"(?:FT-?|ATR-?)?IR|[νυv] ?max|UV|HPLC|TLC|Rf|[Mm]\.? ?[Pp]|[Yy]ield|(?:COSY|HMBC|HSQC|NOESY)(?=:| correlations:)",
-        r"(?:A|(?<=[.;,] )a)nal(?:ysis|ytical)?|[Ee]lemental|[Cc]alc(?:d|ulated)?|[Ff]ound(?=:| [CHN(])|requires",
+        r"(?:FT-?|ATR-?)?IR|[νυv] ?max|UV|HPLC|TLC|Rf|[Mm]\.? ?[Pp]|[Yy]ield",
+        r"(?:COSY|HMBC|HSQC|NOESY)(?=:| correlations:)",
+        r"(?:A|(?<=[.;,] )a)nal(?:ysis|ytical)?|[Ee]lemental|[Cc]alc(?:d|ulated)?",
+        r"[Ff]ound(?=:| [CHN(])|requires",
         r"C(?=[,:=]? ?\d+\.\d+ ?%?[,;]? H\b)",
         r"(?<=[.;,] )C\d+H\d+\w*(?= ?\(\D{0,6}\d\d\d)",
         # The number of the paper's next section.
@@ -24,7 +26,8 @@ _OTHER_METHODS = "|".join(
     ]
 )
 _MARKER = re.compile(
-    rf"(?P<rotation>\[α\])|{BRACKET}|(?<!\w)(?<!\d\.)(?![\d.]++[, ] ?[\d(](?<!\. .))(?:(?P<heading>{_HEADING})"
+    rf"(?P<rotation>\[α\])|{BRACKET}|(?<!\w)(?<!\d\.)(?![\d.]++[, ] ?[\d(](?<!\. .))"
+    rf"(?:(?P<heading>{_HEADING})"
     rf"|δ ?(?P<shift_of>[HCcFPBN])(?![A-Za-z])|(?P<method>{_OTHER_METHODS})(?![A-Za-z]))"
     rf"|(?<=\d\.)(?P<glued>{_NUCLEI})[- ]?NMR"
 )
