@@ -1,0 +1,37 @@
+"""Searching where no formula is given: the spectra only bound the size, and each element has a price."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from nmrbench.elucidation import patterns
+from nmrbench.elucidation.integrals import readings_without_formula
+from nmrbench.elucidation.kernels.scoring import Target
+from nmrbench.elucidation.targets import Spectra, make_target
+
+_MOST_ATOMS = 60
+_LIMITS = {"N": 7, "O": 12, "S": 3, "Se": 1, "P": 1, "B": 1, "Si": 2, "F": 9, "Cl": 4, "Br": 3, "I": 2}
+_UNSEEN_PROTONS = 3
+
+
+def open_targets(spectra: Spectra) -> list[tuple[Target, int]]:
+    """For each likely reading of the integrals, a target with upper limits, and the most heavy atoms to try."""
+    return [
+        _open_target(spectra, protons)
+        for protons in readings_without_formula(spectra.h, spectra.relative_integrals)
+    ]
+
+
+def _open_target(spectra: Spectra, protons: Sequence[int | None]) -> tuple[Target, int]:
+    seen = sum(count or 2 for count in protons)
+    if spectra.c:
+        carbons = len(spectra.c) + max(len(spectra.c) // 2, min(seen // 2, len(spectra.c)), 5)
+    else:
+        carbons = seen + 6
+    limits = Counter(_LIMITS, C=carbons, H=seen + _UNSEEN_PROTONS if spectra.h else 2 * carbons + 4)
+    if spectra.c and not patterns.reports_carbon_splitting(spectra.c):
+        # Chemists report the splitting, and without it every stray peak could be blamed on fluorine.
+        limits["F"] = limits["P"] = 0
+    target = make_target(spectra, limits, "fast", protons)._replace(exact=False)
+    return target, int(np.minimum(1.3 * carbons + 3, _MOST_ATOMS))

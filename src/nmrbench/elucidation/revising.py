@@ -1,0 +1,107 @@
+"""Improving a structure that nearly fits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nmrbench.chem.identity import constitution_key
+from nmrbench.elucidation import batches, blocks
+from nmrbench.elucidation.candidates import Candidate, Proposal, best_candidates
+from nmrbench.elucidation.graphs import formula_counts
+from nmrbench.elucidation.kernels.compiled import Flags
+from nmrbench.elucidation.search import Search
+from nmrbench.elucidation.solving import best_found, budget_for, given
+from nmrbench.elucidation.targets import Peaks, Spectra, make_target
+from nmrbench.elucidation.verification import Verification, verification_of
+from nmrbench.errors import InputError
+
+# How much better an isomer must fit before it overrules a chemist's proposal.
+REVISION_MARGIN = 2.0
+
+
+@dataclass(frozen=True)
+class Review:
+    verification: Verification
+    revision: Candidate | None
+    """An isomer that fits clearly better."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.verification.accepted and self.revision is None
+
+
+def edit(
+    smiles: str,
+    atoms: Iterable[int] = (),
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    top: int = 10,
+) -> list[Candidate]:
+    """The best of a structure and the isomers one edit away. With `atoms`, only edits that touch them."""
+    spectra, parent = Spectra.read(h, c, relative_integrals), given(smiles)
+    search = _search_from(parent, spectra, 1.0, 0)
+    search.edit(search.found[0], _region(parent, atoms))
+    return best_candidates([parent, *best_found(search)], spectra, top)
+
+
+def optimise(
+    smiles: str,
+    atoms: Iterable[int] = (),
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    effort: float = 1.0,
+    seed: int = 0,
+    top: int = 10,
+) -> list[Candidate]:
+    """Rebuild the region around `atoms` from fragments, starting from the parts of the structure outside it.
+
+    With no atoms, any part may change.
+    """
+    spectra, parent = Spectra.read(h, c, relative_integrals), given(smiles)
+    search, region = _search_from(parent, spectra, effort / 3, seed), _region(parent, atoms)
+    search.edit(search.found[0], region)
+    kept = batches.batch_of(list(blocks.pieces_of(parent.graph, most_cuts=2, avoiding=region)))
+    stock = batches.concatenate([kept, search.fitting_blocks()])
+    search.assemble(kept if len(kept.atoms) else stock, stock, search.budget // 2, "recombination")
+    search.refine(search.budget // 3)
+    return best_candidates([parent, *best_found(search)], spectra, top)
+
+
+def review(
+    smiles: str, h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False, effort: float = 1.0
+) -> Review:
+    """Verify a proposed structure, and look for an isomer that fits clearly better."""
+    spectra = Spectra.read(h, c, relative_integrals)
+    checked = verification_of(smiles, spectra)
+    if "." in smiles:
+        return Review(checked, None)
+    best = optimise(
+        smiles, (), spectra.h, spectra.c, relative_integrals=relative_integrals, effort=effort, top=1
+    )[0]
+    better = best.cost < checked.cost - REVISION_MARGIN and constitution_key(best.smiles) != constitution_key(
+        smiles
+    )
+    return Review(checked, best if better else None)
+
+
+def _search_from(parent: Proposal, spectra: Spectra, effort: float, seed: int) -> Search:
+    atoms = len(parent.graph)
+    search = Search(
+        make_target(spectra, formula_counts(parent.graph), "fast"), budget_for(atoms, effort), seed, atoms
+    )
+    search.add(batches.batch_of([parent.graph]), "given")
+    return search
+
+
+def _region(parent: Proposal, atoms: Iterable[int]) -> Flags | None:
+    named = list(atoms)
+    if strangers := [atom for atom in named if not 0 <= atom < len(parent.graph)]:
+        raise InputError(
+            f"{parent.smiles} has atoms 0 to {len(parent.graph) - 1}, and no atom {strangers[0]}."
+        )
+    return np.isin(np.arange(len(parent.graph)), named) if named else None

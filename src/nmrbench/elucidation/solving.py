@@ -1,0 +1,148 @@
+"""Working out a structure from its spectra."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from nmrbench.chem import format_formula, formula_of, parse_formula, to_mol
+from nmrbench.elucidation import batches
+from nmrbench.elucidation.candidates import Candidate, Proposal, best_candidates
+from nmrbench.elucidation.formula_search import open_targets
+from nmrbench.elucidation.graphs import element_code, formula_counts, to_graph
+from nmrbench.elucidation.kernels.graph import VALENCE
+from nmrbench.elucidation.library import Library
+from nmrbench.elucidation.search import Search
+from nmrbench.elucidation.targets import Peaks, Spectra, make_target
+from nmrbench.errors import InputError
+
+MAX_SEARCH_ATOMS = 100
+MAX_EFFORT = 50
+_FORMULAS_TRIED = 3
+
+
+def solve(
+    formula: str | None,
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    effort: float = 1.0,
+    seed: int = 0,
+    top: int = 10,
+    library: Library | None = None,
+    start: Iterable[str] = (),
+) -> list[Candidate]:
+    """The structures that best explain the spectra, best first. The same arguments give the same result.
+
+    `formula` may be None, and one spectrum may be left out. `effort` scales the work. The search also starts
+    from the SMILES in `start` and from the isomers in `library`, which is the default one unless given.
+    """
+    spectra = Spectra.read(h, c, relative_integrals)
+    library = Library.default() if library is None else library
+    found = proposals_for(formula, spectra, effort, seed, library, [given(smiles) for smiles in start])
+    return best_candidates(found, spectra, top, formula_known=formula is not None)
+
+
+def rank(
+    structures: Iterable[str], h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False
+) -> list[Candidate]:
+    """The given SMILES in the order of their fit, each distinct structure once."""
+    proposals = [given(smiles) for smiles in structures]
+    return best_candidates(proposals, Spectra.read(h, c, relative_integrals), len(proposals))
+
+
+def retrieve(
+    library: Library,
+    formula: str,
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    top: int = 10,
+) -> list[Candidate]:
+    """The library's compounds of this formula that fit the spectra best."""
+    return best_candidates(
+        _isomers(library, searchable(formula)), Spectra.read(h, c, relative_integrals), top
+    )
+
+
+def given(smiles: str, source: str = "given") -> Proposal:
+    return Proposal(to_graph(to_mol(smiles)), source, smiles)
+
+
+def searchable(formula: str) -> Counter[str]:
+    """The formula's counts, if the search can build such a molecule."""
+    counts = parse_formula(formula)
+    valences = [int(VALENCE[element_code(symbol)]) for symbol in counts.elements() if symbol != "H"]
+    if not counts["C"]:
+        raise InputError(f"The formula {formula} has no carbon.")
+    if len(valences) > MAX_SEARCH_ATOMS:
+        raise InputError(
+            f"The search takes up to {MAX_SEARCH_ATOMS} heavy atoms, and {formula} has {len(valences)}."
+        )
+    spare = 2 + sum(valences) - 2 * len(valences) - counts["H"]
+    if spare % 2 or spare + 4 * counts["S"] + 2 * counts["P"] < 0:
+        raise InputError(
+            f"No neutral molecule has the formula {formula}. The search does not build ions or salts."
+        )
+    return counts
+
+
+def budget_for(atoms: int, effort: float) -> int:
+    """How many graphs a search may score."""
+    if not 0 < effort <= MAX_EFFORT:
+        raise InputError(f"The effort must be above 0 and at most {MAX_EFFORT}, not {effort}.")
+    return int(effort * min(max(20 * atoms**2.8, 4000), 150_000)) + 100
+
+
+def proposals_for(
+    formula: str | None, spectra: Spectra, effort: float, seed: int, library: Library, starts: list[Proposal]
+) -> list[Proposal]:
+    if formula is not None:
+        return _search(searchable(formula), spectra, effort, seed, library, starts)
+    found, targets = list(starts), open_targets(spectra)
+    for target, most_atoms in targets:
+        search = Search(
+            target, budget_for(most_atoms * 2 // 3, effort) * 2 // 3 // len(targets), seed, most_atoms
+        )
+        search.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
+        search.run()
+        found += best_found(search)
+    likely = dict.fromkeys(formula_of(each.smiles) for each in best_candidates(found, spectra, 10))
+    for likely_formula in list(likely)[:_FORMULAS_TRIED]:
+        if likely_formula.isalnum() and "C" in (counts := parse_formula(likely_formula)):
+            found += _search(counts, spectra, effort / (2 * _FORMULAS_TRIED), seed, library, found)
+    return found
+
+
+def best_found(search: Search) -> list[Proposal]:
+    """What is worth the accurate network's time."""
+    best = search.best(60 + int(search.budget**0.5))
+    best[30:] = [found for found in best[30:] if found.cost < best[0].cost + 22]
+    return [Proposal(found.graph, found.source) for found in best]
+
+
+def _search(
+    formula: Counter[str],
+    spectra: Spectra,
+    effort: float,
+    seed: int,
+    library: Library,
+    starts: list[Proposal],
+) -> list[Proposal]:
+    atoms = formula.total() - formula["H"]
+    search = Search(make_target(spectra, formula, "fast"), budget_for(atoms, effort), seed, atoms)
+    starts = [proposal for proposal in starts if formula_counts(proposal.graph) == formula]
+    search.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
+    search.add(batches.batch_of([proposal.graph for proposal in _isomers(library, formula)]), "library")
+    search.run()
+    return starts + best_found(search)
+
+
+def _isomers(library: Library, formula: Counter[str]) -> list[Proposal]:
+    isomers = []
+    for smiles in library.with_formula(format_formula(formula)):
+        try:
+            isomers.append(given(smiles, "library"))
+        except InputError:
+            continue  # A deuterated compound has the formula but cannot be scored.
+    return isomers

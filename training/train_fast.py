@@ -1,0 +1,99 @@
+"""Distil the accurate predictor into the small one that guides the search.
+
+It also learns pieces with open sites, and the odd structures that edits give, labelled by the accurate one.
+"""
+
+import argparse
+
+import corpus
+import numba
+import numpy as np
+import torch
+from network import Example, ShiftNetwork, train
+from torch import Tensor
+from train_accurate import errors, examples_by_split, surprise
+
+from nmrbench.elucidation import model
+from nmrbench.elucidation.kernels.cuts import cuttable_bonds, piece_around
+from nmrbench.elucidation.kernels.edits import apply_edit, list_edits
+from nmrbench.elucidation.kernels.features import features_of
+from nmrbench.elucidation.kernels.graph import ELEMENT, ELEMENTS, HYDROGENS, C, Graph, subgraph
+from nmrbench.elucidation.kernels.network import C_SCALE, C_SHIFT, H_GAP, H_SCALE, H_SHIFT, predict
+
+MAX_ATOMS = 45
+WHOLE_SHARE = 0.45
+
+
+@numba.njit
+def _edited(graph: Graph, seed: int) -> Graph:
+    np.random.seed(seed)
+    features = features_of(graph)
+    edits = list_edits(graph, features, np.zeros(len(ELEMENTS), np.bool_))
+    for _ in range(min(len(edits), 50)):
+        edited, valid = apply_edit(graph, features, edits[np.random.randint(len(edits))])
+        if valid:
+            return edited
+    return graph
+
+
+def labelled_graphs() -> list[tuple[Graph, np.ndarray, np.ndarray]]:
+    """Graphs with their cuttable bonds and the accurate predictor's output."""
+    random, teacher, labelled = np.random.default_rng(0), model.network("accurate"), []
+    for seed, molecule in enumerate(corpus.known()):
+        if len(molecule.graph) > MAX_ATOMS or (molecule.source == "npclassifier" and random.random() > 0.3):
+            continue
+        for graph in (molecule.graph, _edited(molecule.graph, seed))[: 1 + (random.random() < 0.3)]:
+            labels = predict(teacher, graph, features_of(graph))
+            labels[graph[:, ELEMENT] != C, C_SHIFT] = np.nan
+            labels[graph[:, HYDROGENS] == 0, H_SHIFT] = np.nan
+            labelled.append((graph, cuttable_bonds(graph), labels))
+    return labelled
+
+
+def draw(labelled: list[tuple[Graph, np.ndarray, np.ndarray]], step: int) -> list[Example]:
+    random, examples = np.random.default_rng(step), []
+    for index in random.integers(len(labelled), size=128):
+        graph, bonds, labels = labelled[index]
+        if random.random() > WHOLE_SHARE:
+            cuts = bonds[random.random(len(bonds)) < 0.08 + 0.9 * random.random() ** 2]
+            atoms = piece_around(graph, random.integers(len(graph)), cuts)
+            graph, labels = subgraph(graph, atoms), labels[atoms]
+        examples.append(Example.of(graph, labels))
+    return examples
+
+
+def loss_of(outputs: Tensor, labels: Tensor) -> Tensor:
+    """The teacher's own error is added to the miss, so that the scales describe errors against experiment."""
+    total = torch.zeros(())
+    for shift, scale, floor, unit in ((C_SHIFT, C_SCALE, 0.15, 1.0), (H_SHIFT, H_SCALE, 0.015, 10.0)):
+        rows = ~labels[:, shift].isnan()
+        out, taught = outputs[rows], labels[rows]
+        miss = out[:, shift] - taught[:, shift]
+        spread, width = surprise(torch.hypot(miss.detach(), taught[:, scale]), out[:, scale], floor)
+        total = total + spread.sum() + (miss.abs() * (unit / width).sqrt()).sum() * (1 if unit == 1 else 0.6)
+    rows = ~labels[:, H_SHIFT].isnan()
+    return (total + 5 * (outputs[rows, H_GAP] - labels[rows, H_GAP]).abs().sum()) / len(labels)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=20000)
+    steps = parser.parse_args().steps
+    torch.manual_seed(0)
+    labelled, held_out = labelled_graphs(), examples_by_split()["random"]
+    network = ShiftNetwork(width=64, depth=5)
+    checkpoint = corpus.WORK / f"fast-{steps}.pt"
+    train(
+        network,
+        lambda step: draw(labelled, step),
+        loss_of,
+        steps,
+        checkpoint,
+        lambda: errors(network, held_out),
+        decay=0.02,
+    )
+    network.export(model.WEIGHTS / "fast.npz")
+
+
+if __name__ == "__main__":
+    main()
