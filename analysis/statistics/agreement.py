@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import stats
 
 from nmrbench.analysis.statistics.accuracies import problem_shares
@@ -114,5 +115,5 @@ def error_overlap(
     )
 
 
-def _common(x: Floats, y: Floats) -> Floats:
+def _common(x: NDArray[np.int64], y: NDArray[np.int64]) -> Floats:
     return np.asarray(np.minimum(x / x.sum(-1, keepdims=True), y / y.sum(-1, keepdims=True)).sum(-1))

@@ -205,7 +205,7 @@ def _maximise(model: Laplace, start: Floats) -> tuple[Floats, Floats, float, boo
         point = _search(loss, point, axes / np.sqrt(np.maximum(np.abs(curvature), 1.0)))
         value, gradient = loss(point)
         hessian = _hessian(loss, point)
-        covariance = np.linalg.pinv(hessian, hermitian=True)
+        covariance = np.asarray(np.linalg.pinv(hessian, hermitian=True), float)
         curvature, axes = np.linalg.eigh(hessian)
         if curvature[0] > 0 and gradient @ covariance @ gradient < 1e-5:
             return point, covariance, -value, True

@@ -19,7 +19,7 @@ class PersonTerm(NamedTuple):
     """What a cohort's participants add to the variance, and how many they effectively are."""
 
     variance: float = 0.0
-    count: float = 0.0
+    people: float = 0.0
 
 
 @dataclass(frozen=True)

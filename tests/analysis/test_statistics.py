@@ -15,7 +15,6 @@ from nmrbench.analysis.statistics.intervals import PersonTerm, paired_difference
 from nmrbench.errors import InputError
 from nmrbench.human_data.simulation import CohortModel, simulate_cohort
 from nmrbench.human_data.study import Protocol
-from nmrbench.problems import write
 
 PROTOCOL = Protocol(easy=5, moderate=0, hard=5, optional=0)
 
@@ -151,7 +150,6 @@ def test_power_rises_with_the_number_of_participants():
 
 
 def test_simulate_marks_its_cohort_and_replaces_it(bench, cli):
-    write(many_problems(30), path := bench.folder / "many.jsonl")
-    command = ("study", "simulate", "--set", path, "--moderate", 0, "--db", bench.db, "--participants")
+    command = ("study", "simulate", "--set", "practice", "--db", bench.db, "--participants")
     assert cli(*command, 9)[0] == cli(*command, 5, "--seed", 1)[0] == 0
-    assert bench.rows("SELECT solver_kind, participants, attempts FROM entries") == [("simulated", 5, 40)]
+    assert bench.rows("SELECT solver_kind, participants, attempts FROM entries") == [("simulated", 5, 55)]

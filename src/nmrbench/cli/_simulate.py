@@ -68,7 +68,7 @@ def command(
     rows = simulate_cohort(posed, replace(models[0], ability=models[0].ability + effect), protocol, seed=seed)
     if out is None:
         return print_report(analysis.add_simulated(db, rows, posed, cohort, progress=with_progress), as_json)
-    write_csv(out, list(rows), rows.itertuples(index=False))
+    write_csv(out, list(rows.columns), rows.itertuples(index=False))
     if as_json:
         return print_json({"file": out, "rows": len(rows), "simulated": True})
     return print(f"Wrote {len(rows):,} simulated submissions to {out}.")

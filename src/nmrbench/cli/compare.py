@@ -99,7 +99,9 @@ def _print_odds(fit: "analysis.GlmmResult", simulated: bool, as_json: bool) -> N
         facts = {"llf": fit.llf, "nobs": fit.nobs, "converged": fit.converged, "separated": fit.separated}
         rest = {"variances": fit.variances.to_dict(), "warnings": fit.warnings, "simulated": simulated}
         return print_json({"terms": _records(terms), **facts, **rest})
-    print_table(list(terms), ((term, *(f"{each:.3g}" for each in rest)) for term, *rest in terms.to_numpy()))
+    print_table(
+        list(terms.columns), ((term, *(f"{each:.3g}" for each in rest)) for term, *rest in terms.to_numpy())
+    )
     variances = ", ".join(f"{name} {variance:.3g}" for name, variance in fit.variances.items())
     return print(
         f"{fit.nobs:,} attempts{', some simulated' * simulated}. Variances: {variances}.",
