@@ -85,9 +85,8 @@ def main(sizes: list[int]) -> None:
     print(f"{'contender':<22}{'names':>7}{'seconds':>9}{'ms a name':>11}{'peak MB':>9}{'correct':>9}")
     for contender, size in [*runs, *ONE_AT_A_TIME.items()]:
         seconds, megabytes, correct = measure(contender, pairs[:size])
-        print(
-            f"{contender:<22}{size:>7}{seconds:>9.2f}{1000 * seconds / size:>11.2f}{megabytes:>9.0f}{correct:>9}"
-        )
+        each = 1000 * seconds / size
+        print(f"{contender:<22}{size:>7}{seconds:>9.2f}{each:>11.2f}{megabytes:>9.0f}{correct:>9}")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def from_lines(lines: Iterable[str]) -> list[Answer]:
 
 
 def write_review(path: Path, readings: Iterable[tuple[str, Resolution]]) -> int:
-    """Write the unsettled answers, commonest first, as an overrides file with blank rulings. Returns their number.
+    """Write the unsettled answers, commonest first, as overrides with blank rulings. Returns their number.
 
     Keys are left out, so that a reviewer, like the resolver, rules on the answer alone.
     """

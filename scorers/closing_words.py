@@ -7,8 +7,14 @@ from nmrbench.names.markup import plain_text
 
 _SHORT = 200
 _CLOSING = 2000
-_SUBJECT = r"(?:compound|molecule|structure|substance|unknown|sample|product|answer|identity|name|guess|candidate|smiles)"
-_ADVERBS = r"(?:(?:therefore|thus|then|hence|indeed|clearly|actually|most|very|likely|probably|best|consistent with),? )*"
+_SUBJECT = (
+    r"(?:compound|molecule|structure|substance|unknown|sample|product|answer|identity|name|guess|candidate|"
+    r"smiles)"
+)
+_ADVERBS = (
+    r"(?:(?:therefore|thus|then|hence|indeed|clearly|actually|most|very|likely|probably|best|"
+    r"consistent with),? )*"
+)
 _STATEMENT = re.compile(
     rf"\b(?:(?:{_SUBJECT}|it|this)(?: [^.\n:]{{0,70}}?)?? {_ADVERBS}"
     rf"(?:is|(?:must|should|would|appears to|seems to|has to) be|corresponds to|identified as)\b|it's|"
@@ -20,7 +26,8 @@ _LABELLED_LINES = re.compile(
     r"(?:^[\w *()-]{0,20}(?:name|smiles|iupac|formula)[\w *()]{0,20}:.+\n?){2,}\Z", re.I | re.M
 )
 _SUGGESTION = re.compile(
-    r"\b(?:points? to|consistent with|identif\w+ (?:\w+ ){0,3}as|suggests?|indicates?|match(?:es)?|fits?|propose|"
+    r"\b(?:points? to|consistent with|identif\w+ (?:\w+ ){0,3}as|suggests?|indicates?|match(?:es)?|fits?|"
+    r"propose|"
     r"confirms?|supports?|conclude|go with|corresponds? to|gives?|leads? to|is|therefore,?|thus,?|so,?):? ",
     re.IGNORECASE,
 )
@@ -28,7 +35,8 @@ _PREDICATE = re.compile(
     r" (?:fits|matches|is (?:the|my) (?:best|most|only|correct|answer|compound|molecule))\b.*"
 )
 _DOUBT = re.compile(
-    r"(?:\b(?:not|no|if|whether|neither|cannot|or|alternatively,?|excludes?|rules? out)\b|n't)[^.,;:!\n]*:?\s*$",
+    r"(?:\b(?:not|no|if|whether|neither|cannot|or|alternatively,?|excludes?|rules? out)\b|"
+    r"n't)[^.,;:!\n]*:?\s*$",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.!](?:\s(?!Or\b|Alternatively)|$)|\n")
@@ -37,7 +45,8 @@ _REASON = re.compile(
 )
 _ALTERNATIVE = re.compile(r"\b(?:or|alternatively|possibly|could (?:also )?be)\b", re.IGNORECASE)
 _CHEMICAL = re.compile(
-    r"\d['′’]?[-‐‑–]\(?[A-Za-z]{3}|(?:meth|eth|prop|but|pent|hex|phen|benz)(?:yl|an|en|ox|o[il])|[Cc]\d?[(=][CO=]"
+    r"\d['′’]?[-‐‑–]\(?[A-Za-z]{3}|(?:meth|eth|prop|but|pent|hex|phen|benz)(?:yl|an|en|ox|o[il])|"
+    r"[Cc]\d?[(=][CO=]"
 )
 
 

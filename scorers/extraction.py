@@ -12,7 +12,7 @@ from nmrbench.scorers.json_answers import json_answers
 
 MAX_RANKED = 100
 _SEARCHED = 50_000
-"""Only this many last characters outside thinking are searched, which bounds the time for a runaway response."""
+"""Only this many last characters outside thinking are searched, since a response can run away."""
 
 _THINKING = r"(?:think|thinking|thought|reasoning|reflection|scratchpad)"
 _THINKING_TAG = re.compile(
@@ -23,8 +23,10 @@ _THINKING_TAG = re.compile(
 _SCRATCHPAD = re.compile(r"#{2,3} ?(?:start |end )?scratchpad(?: ?#{2,3})?", re.IGNORECASE)
 _DECORATION = r"[#*_=\[\]]{0,6} ?"
 _MARKER = re.compile(
-    rf"(?P<end></ ?(?:final[_ -]?)?answer ?>|\[/answer\]|{_DECORATION}(?<![a-z])end[ _](?:of )?answer\b ?{_DECORATION})|"
-    rf"<(?:final[_ -]?)?answer ?>|\[answer\]|{_DECORATION}(?<![a-z])(?:start|begin)[ _](?:of )?answer\b ?[#*_=:\]]{{0,6}}",
+    rf"(?P<end></ ?(?:final[_ -]?)?answer ?>|\[/answer\]|"
+    rf"{_DECORATION}(?<![a-z])end[ _](?:of )?answer\b ?{_DECORATION})|"
+    rf"<(?:final[_ -]?)?answer ?>|\[answer\]|{_DECORATION}(?<![a-z])(?:start|"
+    rf"begin)[ _](?:of )?answer\b ?[#*_=:\]]{{0,6}}",
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\\(?:boxed|fbox) ?(?=\{)")
@@ -32,7 +34,8 @@ _STYLED = re.compile(r"\A\\(?:text|math)[a-z]*\{([^{}]*)\}\Z")
 _OR = re.compile(r"[$\\()\s,]*(?:\\text\{)? ?(?:or|and)[}$\\()\s]*")
 _FORMULA_OR_NUMBER = re.compile(r"[\d.]+|C\d+H\d+(?:[A-Z][a-z]?\d*)*")
 _FINAL = re.compile(
-    r"\b(?:(?:final|correct|corrected|revised) (?:answer|structure)(?: \([\w ]{1,30}\))?[*_ ]{0,4}(?::|\bis\b|$)|"
+    r"\b(?:(?:final|correct|corrected|revised) (?:answer|structure)(?: \([\w ]{1,30}\))?[*_ ]{0,4}(?::|"
+    r"\bis\b|$)|"
     r"(?:the|my) answer (?:is|should be|must be)\b|^[#*_>\- ]{0,8}answer[*_ ]{0,4}(?::|$))[*_]{0,3}:?",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -12,7 +12,7 @@ _ANY_BOND = Chem.MolFromSmarts("*~*")
 _CARBON_BOND = Chem.MolFromSmarts("[#6]~[#6]")
 _RING_BOND = Chem.MolFromSmarts("*@*")
 _CHAIN_BOND = Chem.MolFromSmarts("*!@*")
-# After Ertl (J. Cheminform. 2017, 9, 36): heteroatoms, multiple bonds and acetal carbons, joined where bonded.
+# A group is heteroatoms joined with each other and with their carbonyl, nitrile or acetal carbons.
 _GROUP_BOND = Chem.MolFromSmarts(
     "[!#6;!#1;A]~[$([!#6;!#1]),$([#6]=,#[!#6]),$([CX4](-[O,N,S])-[O,N,S])]",
 )

@@ -113,7 +113,7 @@ def grade_many(
 
 
 def _names_in(pairs: list[Pair], expect: Expect, resolver: Resolver) -> dict[str, Resolution]:
-    """Names are read before the work is handed out, so that each worker need not start an OPSIN of its own."""
+    """Names are read before the work is handed out, so that no worker need start an OPSIN of its own."""
     names = [text for text, _ in pairs if text and not looks_like_smiles(text)]
     return dict(zip(names, resolver.resolve_many(names, expect), strict=True))
 

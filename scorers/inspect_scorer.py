@@ -21,7 +21,7 @@ def structure_match(
     """Score 1 if the answer is the target's molecule, and 0 otherwise.
 
     Args:
-        expect: What the prompt asked for, "name" or "smiles". Either is read; this settles texts such as "CO".
+        expect: What the prompt asked for, "name" or "smiles". It settles texts such as "CO".
         overrides: A table of a reviewer's rulings on answers.
         web: Whether to ask PubChem and CIR about names that are unknown offline.
         web_cache: The file of their answers. Without `web`, it is replayed and nothing is asked.

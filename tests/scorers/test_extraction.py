@@ -8,7 +8,7 @@ from nmrbench import scorers
 
 KEY = "CCCOC=O"
 REASONING = (
-    "The singlet at 8.05 ppm is a formate proton, so butanoic acid is ruled out. The triplet at 4.1 ppm is an OCH2.\n"
+    "The singlet at 8.05 ppm is a formate proton, so butanoic acid is ruled out. An OCH2 is at 4.1 ppm.\n"
     "1. The formula gives one degree of unsaturation.\n2. Ethyl acetate would show a quartet.\n\n"
 )
 
@@ -30,7 +30,7 @@ COMMITS = {
     "template echoed before": "I will reply in <answer> tags.\n\n<answer>propyl formate</answer>",
     "template named after": "<answer>propyl formate</answer>\nIt is in the <answer> tags as asked.",
     "second thoughts": "<answer>ethyl acetate</answer> No, wait. <answer>propyl formate</answer>",
-    "correction in words": "<answer>ethyl acetate</answer>\nWait, that fails. The correct answer is propyl formate.",
+    "correction in words": "<answer>ethyl acetate</answer>\nWait. The correct answer is propyl formate.",
     "remark after markers": "<answer>propyl formate</answer>\nAn isomer of this compound is ethyl acetate.",
     "box": r"So we get \[\boxed{\text{propyl formate}}\]",
     "last box": r"\boxed{ethyl acetate} fails, so \boxed{propyl formate}",
@@ -59,7 +59,7 @@ COMMITS = {
     "last line": "Putting it together:\n\npropyl formate",
     "first person": "I think it's propyl formate!",
     "after thinking": "<think>Maybe <answer>ethyl acetate</answer>?</think>propyl formate",
-    "thinking opened by the prompt": "<answer>ethyl acetate</answer></think>\nThe compound is propyl formate.",
+    "thinking already open": "<answer>ethyl acetate</answer></think>\nThe compound is propyl formate.",
     "thinking after": "<answer>propyl formate</answer><think>or <answer>ethyl acetate</answer></think>",
 }
 
@@ -129,7 +129,7 @@ def test_at_a_token_limit_only_a_finished_answer_counts(response, outcome):
     [
         "<answer>\n1. CCOC(C)=O\n2. C(C\n3. CCCOC=O\n</answer>",
         "<answer>1) ethyl acetate, 2) butanoic acid, 3) propyl formate</answer>",
-        "<answer>\n1. **ethyl acetate**\n\n2. **butanoic acid**\n\n3. **propyl formate** (best J values)\n</answer>",
+        "<answer>\n1. **ethyl acetate**\n\n2. **butanoic acid**\n\n3. propyl formate (best J)\n</answer>",
         "Final answer (SMILES):\n1. CCOC(C)=O\n2. CCCC(=O)O\n3. CCCOC=O",
         "My ranking:\n1. CCOC(C)=O\n2. CCCC(=O)O\n3. CCCOC=O",
         "```\n1. CCOC(C)=O\n2. CCCC(=O)O\n3. CCCOC=O\n```",
@@ -183,6 +183,7 @@ PIECES = [
     "<answer>",
     "</answer>",
     "<think>",
+    "\ud800",
     "\\boxed{",
     " or ",
     "CH3",

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
-from rdkit.Chem.EnumerateStereoisomers import EnumerateStereoisomers
+from rdkit.Chem.rdEnumerateStereoisomers import StereoisomerEnumerator
 
 from nmrbench import downloads, problems, scorers
 from nmrbench.errors import InputError
@@ -115,7 +115,9 @@ def test_atom_order_kekule_form_and_mirror_image_never_change_a_grade(of_key, of
     "smiles", ["OC(=O)C(O)C(O)C(O)C(=O)O", "CC=CC(O)C(Cl)C=CC", "CC1CC(C)CC(C(C)(C)C)C1"]
 )
 def test_full_stereoisomers_match_only_themselves_and_their_mirror_images(smiles):
-    isomers = [Chem.MolToSmiles(mol) for mol in EnumerateStereoisomers(Chem.MolFromSmiles(smiles))]
+    enumerator = StereoisomerEnumerator(Chem.MolFromSmiles(smiles))
+    isomers = [Chem.MolToSmiles(mol) for mol in iter(enumerator.next, None)]
+    assert len(isomers) >= 4
     for key in isomers:
         alike = {key, Chem.CanonSmiles(respelled(key, 1, kekule=False, mirror=True))}
         stated = [answer for answer in isomers if answer.count("[C@") == key.count("[C@")]

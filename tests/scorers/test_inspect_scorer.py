@@ -59,9 +59,17 @@ def test_the_summary_keeps_every_sample_in_the_denominator(tmp_path):
     log = run(tmp_path, responses, metadata, epochs=2)
     assert metrics(log) == pytest.approx(
         {
-            **{"accuracy": 0.4, "accuracy_easy": 1, "accuracy_hard": 0, "accuracy_unflagged": 0.25},
-            **{"accuracy_stereo_free": 0.6, "accuracy_strict": 0.2, "formula_match": 0.6, "tanimoto": 0.6},
-            **{"wrong_stereo": 0.2, "error": 0.2, "truncated": 0.2},
+            "accuracy": 0.4,
+            "accuracy_easy": 1,
+            "accuracy_hard": 0,
+            "accuracy_unflagged": 0.25,
+            "accuracy_stereo_free": 0.6,
+            "accuracy_strict": 0.2,
+            "formula_match": 0.6,
+            "tanimoto": 0.6,
+            "wrong_stereo": 0.2,
+            "error": 0.2,
+            "truncated": 0.2,
             # That of five problems: a second epoch with the same answers adds nothing.
             "stderr": (0.4 * 0.6 / 4) ** 0.5,
         }

@@ -18,19 +18,58 @@ _VALENCES = {"C": 4, "Si": 4, "N": 3, "P": 3, "B": 3, "O": 2, "S": 2, "Se": 2}
 # Groups that end a chain, as SMILES that start at the bond.
 _ENDS = {
     **{element: element for element in ("F", "Cl", "Br", "I")},
-    **{"H": "[H]", "D": "[2H]", "Me": "C", "Et": "CC", "C2H5": "CC", "H5C2": "CC", "Pr": "CCC", "Bu": "CCCC"},
-    **{"nPr": "CCC", "nC3H7": "CCC", "iPr": "C(C)C", "iC3H7": "C(C)C", "nBu": "CCCC", "nC4H9": "CCCC"},
-    **{"iBu": "CC(C)C", "sBu": "C(C)CC", "tBu": "C(C)(C)C", "tC4H9": "C(C)(C)C"},
-    **{"Ph": "c9ccccc9", "C6H5": "c9ccccc9", "H5C6": "c9ccccc9", "C6F5": "c9c(F)c(F)c(F)c(F)c9F"},
-    **{"Bn": "Cc9ccccc9", "Bz": "C(=O)c9ccccc9", "Cy": "C9CCCCC9", "C6H11": "C9CCCCC9", "Ac": "C(C)=O"},
-    **{"Boc": "C(=O)OC(C)(C)C", "Ms": "S(C)(=O)=O", "Tf": "S(=O)(=O)C(F)(F)F", "TMS": "[Si](C)(C)C"},
-    **{"Ts": "S(=O)(=O)c9ccc(C)cc9", "NO2": "[N+](=O)[O-]", "O2N": "[N+](=O)[O-]", "N3": "N=[N+]=[N-]"},
-    **{"OHC": "C=O", "HOOC": "C(=O)O", "HO2C": "C(=O)O", "H2NOC": "C(N)=O", "HO3S": "S(=O)(=O)O"},
+    "H": "[H]",
+    "D": "[2H]",
+    "Me": "C",
+    "Et": "CC",
+    "C2H5": "CC",
+    "H5C2": "CC",
+    "Pr": "CCC",
+    "Bu": "CCCC",
+    "nPr": "CCC",
+    "nC3H7": "CCC",
+    "iPr": "C(C)C",
+    "iC3H7": "C(C)C",
+    "nBu": "CCCC",
+    "nC4H9": "CCCC",
+    "iBu": "CC(C)C",
+    "sBu": "C(C)CC",
+    "tBu": "C(C)(C)C",
+    "tC4H9": "C(C)(C)C",
+    "Ph": "c9ccccc9",
+    "C6H5": "c9ccccc9",
+    "H5C6": "c9ccccc9",
+    "C6F5": "c9c(F)c(F)c(F)c(F)c9F",
+    "Bn": "Cc9ccccc9",
+    "Bz": "C(=O)c9ccccc9",
+    "Cy": "C9CCCCC9",
+    "C6H11": "C9CCCCC9",
+    "Ac": "C(C)=O",
+    "Boc": "C(=O)OC(C)(C)C",
+    "Ms": "S(C)(=O)=O",
+    "Tf": "S(=O)(=O)C(F)(F)F",
+    "TMS": "[Si](C)(C)C",
+    "Ts": "S(=O)(=O)c9ccc(C)cc9",
+    "NO2": "[N+](=O)[O-]",
+    "O2N": "[N+](=O)[O-]",
+    "N3": "N=[N+]=[N-]",
+    "OHC": "C=O",
+    "HOOC": "C(=O)O",
+    "HO2C": "C(=O)O",
+    "H2NOC": "C(N)=O",
+    "HO3S": "S(=O)(=O)O",
 }
 # Links whose oxygens stand beside the chain. Each is tried before the plain reading of its letters.
 _LINKS = {
-    **{"SO2": "S(=O)(=O)", "S(O)2": "S(=O)(=O)", "S(=O)2": "S(=O)(=O)", "SO3": "S(=O)(=O)O"},
-    **{"SO": "S(=O)", "S(O)": "S(=O)", "S(=O)": "S(=O)", "O2C": "OC(=O)", "OOC": "OC(=O)"},
+    "SO2": "S(=O)(=O)",
+    "S(O)2": "S(=O)(=O)",
+    "S(=O)2": "S(=O)(=O)",
+    "SO3": "S(=O)(=O)O",
+    "SO": "S(=O)",
+    "S(O)": "S(=O)",
+    "S(=O)": "S(=O)",
+    "O2C": "OC(=O)",
+    "OOC": "OC(=O)",
 }
 _PHENYLENES = {"o": "c8ccccc8", "m": "c8cccc(c8)", "p": "c8ccc(cc8)"}
 _POSITIONS = {"2": "o", "3": "m", "4": "p", "1,2": "o", "1,3": "m", "1,4": "p"}
@@ -178,7 +217,7 @@ class _Reader:
                 yield repeated(units, end + 1)
 
     def _bracketed(self, text: str, leading: bool) -> Iterator[list[_Unit | int]]:
-        """A branch, written towards the chain if it leads and away from it otherwise; or a repeating piece."""
+        """A branch, written towards the chain if it leads and else away from it; or a repeating piece."""
         if leading:
             for smiles in self.chains(text, opens=0, closes=1):
                 yield [_Unit(_from_open_end(smiles), 1)]

@@ -5,27 +5,37 @@ import re
 import unicodedata
 
 _GREEK = {
-    **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ω": "omega", "λ": "lambda"},
-    **{"ß": "beta", "ɑ": "alpha", "ϵ": "epsilon", "Δ": "delta", "Α": "alpha", "Β": "beta", "Γ": "gamma"},
+    "α": "alpha",
+    "β": "beta",
+    "γ": "gamma",
+    "δ": "delta",
+    "ε": "epsilon",
+    "ω": "omega",
+    "λ": "lambda",
+    "ß": "beta",
+    "ɑ": "alpha",
+    "ϵ": "epsilon",
+    "Δ": "delta",
+    "Α": "alpha",
+    "Β": "beta",
+    "Γ": "gamma",
 }
-# Before NFKC, which would turn an acute accent into a space and a raised locant into a plain digit.
+# Before NFKD, which would turn an acute accent into a space and a raised locant into a plain digit.
 _PUNCTUATION = str.maketrans(
     {
         **dict.fromkeys("’‘′´ʹʼ‛ˊ", "'"),
         **dict.fromkeys("“”„«»", '"'),
         **dict.fromkeys("‐‑‒–−⁃─", "-"),
         **dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f®™", ""),
-        **{
-            "″": "''",
-            "‴": "'''",
-            "—": "--",
-            "≡": "#",
-            "±": "+/-",
-            "。": ".",
-            "\t": " ",
-            "\r": "\n",
-            "═": "=",
-        },
+        "″": "''",
+        "‴": "'''",
+        "—": "--",
+        "≡": "#",
+        "±": "+/-",
+        "。": ".",
+        "\t": " ",
+        "\r": "\n",
+        "═": "=",
     }
 )
 _SPELLED_OUT = str.maketrans(_GREEK)

@@ -1,4 +1,4 @@
-"""A chemical name, read by OPSIN and checked against known compounds, since each errs where the other does not."""
+"""A name, read by OPSIN and checked against known compounds. Each errs where the other does not."""
 
 import csv
 import re

@@ -19,7 +19,7 @@ from pathlib import Path
 from nmrbench.errors import NmrbenchError
 
 MAX_NAME_LENGTH = 1000
-MAX_CPU_SECONDS = 3.0
+MAX_CPU_SECONDS = 2.0
 """For one name. Time on the clock would make the result depend on the machine's load."""
 
 _MAX_RESTARTS = 500

@@ -11,12 +11,15 @@ _NOUN = (
     r"(?:answer|compound|molecule|structure|substance|unknown|product|sample|guess|prediction|identity|name)"
 )
 _LABEL = (
-    r"(?:(?:the|my|final|best|correct|proposed|predicted|likely|most|common|trivial|systematic|iupac|chemical|"
+    r"(?:(?:the|my|final|best|correct|proposed|predicted|likely|most|common|trivial|systematic|iupac|"
+    r"chemical|"
     r"molecular|condensed|structural|canonical|isomeric|preferred|unknown) )*"
-    rf"(?:{_NOUN}|smiles(?: string)?|iupac|formula|synonym|result|solution|conclusion|abbreviation|inchi ?key|inchi(?= ?:))"
+    rf"(?:{_NOUN}|smiles(?: string)?|iupac|formula|synonym|result|solution|conclusion|abbreviation|"
+    rf"inchi ?key|inchi(?= ?:))"
 )
 _LEAD_IN = re.compile(
-    rf"(?:{_LABEL} ?(?:\([a-z ]+\))?(?::|=| -+ | (?:is|(?:must|could|may|might|would|should) (?:also )?be)\b:?)|"
+    rf"(?:{_LABEL} ?(?:\([a-z ]+\))?(?::|=| -+ | (?:is|(?:must|could|may|might|would|"
+    rf"should) (?:also )?be)\b:?)|"
     r"(?:it|this|that)(?:'s| is| (?:must|could|may|might|would|should) (?:also )?be)\b|"
     r"i(?:'d| would)? (?:think|believe|guess|say|propose|suggest|conclude)(?: that)?\b|"
     r"(?:could|may|might) (?:also )?be\b|(?:most |very |more |less )?(?:likely|probably)\b|smiles |"
@@ -36,14 +39,16 @@ _SYNONYM = (
 )
 _SEPARATOR = re.compile(
     rf"(?P<hedge>(?:,? |^){_HEDGE},? )|(?P<list>\n|; |(?<=[a-z]); ?| ?\| ?| / |(?<=[a-z]{{3}})/(?=[\w(]))|"
-    rf"(?:,? |^)(?:{_SYNONYM})[,:]? | (?:=|-+>?|→) |(?<=[a-z]{{3}})--(?=[\w(])|(?<=[a-z)]{{2}})\. (?=(?-i:[A-Z]))|"
+    rf"(?:,? |^)(?:{_SYNONYM})[,:]? | (?:=|-+>?|→) |(?<=[a-z]{{3}})--(?=[\w(])|"
+    rf"(?<=[a-z)]{{2}})\. (?=(?-i:[A-Z]))|"
     r",? (?=(?:because|since|based on|given|due to|which|rather than|not|instead of|smiles|cas)\b)",
     re.IGNORECASE,
 )
 # Tried second, since an inverted name such as "phenol, 2-bromo-" holds one too.
 _COMMA = re.compile(r"(?P<list>(?<!\b\d), )")
 _POSSIBILITY = re.compile(
-    r"^or |\b(?:possib\w+|could|might|may|maybe|perhaps|alternativ\w+|plausible|cannot (?:be )?(?:rule|exclude)d?|"
+    r"^or |\b(?:possib\w+|could|might|may|maybe|perhaps|alternativ\w+|plausible|cannot (?:be )?(?:rule|"
+    r"exclude)d?|"
     r"also (?:fits?|match\w*|consistent)|derivatives?|analog\w*)\b",
     re.IGNORECASE,
 )
@@ -53,8 +58,10 @@ _AFTER_ASIDE = re.compile(
     rf"$|[.,;:\n]| [(\[/=|-]| (?:{_HEDGE}|{_SYNONYM}|is|with|which|because) ", re.IGNORECASE
 )
 _REFUSAL = re.compile(
-    r"\b(?:can ?not|can't|could ?n[o']t|unable|impossible|not possible|insufficient|not enough|do ?n[o']t know|"
-    r"no idea|i (?:would )?need|give up|to be determined|undefined|not sure|unsure|unclear|sorry|inconclusive|inconsistent|unknown|indetermin\w+|undetermin\w+|"
+    r"\b(?:can ?not|can't|could ?n[o']t|unable|impossible|not possible|insufficient|not enough|"
+    r"do ?n[o']t know|"
+    r"no idea|i (?:would )?need|give up|to be determined|undefined|not sure|unsure|unclear|sorry|"
+    r"inconclusive|inconsistent|unknown|indetermin\w+|undetermin\w+|"
     r"unidentif\w+|unrecogni[sz]\w+|not (?:be )?(?:determin|identif|found|available|applicable)\w*|"
     r"(?:more|additional|further) (?:information|data)|"
     r"no (?:\w+ ){0,3}(?:answer|structure|molecule|compound|solution|match|name|candidate))\b",
@@ -63,7 +70,8 @@ _REFUSAL = re.compile(
 _PLACEHOLDER = re.compile(
     r"\W*(?:(?-i:[Nn]o)|n/?a|n\.a|none|null|nan|nil|tbd|idk|pass|skip|error|blank|x+|"
     r"(?:(?:your|the|insert|final|predicted|proposed|iupac|chemical|common|molecule|molecular|compound|"
-    r"structure|answer|prediction|name|smiles|string|of|goes|here|or|only|candidate|best|first|second)\b\W*)*)\W*",
+    r"structure|answer|prediction|name|smiles|string|of|goes|here|or|only|candidate|best|first|"
+    r"second)\b\W*)*)\W*",
     re.IGNORECASE,
 )
 
@@ -74,7 +82,7 @@ class Part:
     hedged: bool = False
     """Whether it is offered as another possibility: after "or", or with "perhaps"."""
     listed: bool = False
-    """Whether it stands beside the others in a list, as a synonym or an alternative may but a comment does not."""
+    """Whether it stands beside the others in a list, as synonyms and alternatives do and comments do not."""
 
 
 def core(text: str) -> str:

@@ -54,6 +54,7 @@ class Resolver:
         from nmrbench.names import reading
 
         check_expect(expect)
+        text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair.
         if self._overrides and (ruling := self._overrides.get(text)):
             return ruling
         offline = reading.read_offline(text, expect)

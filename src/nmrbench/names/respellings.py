@@ -1,4 +1,4 @@
-"""Other ways to write the same name. None of them changes a letter of a stem, so none can change the molecule."""
+"""Other ways to write the same name. None corrects a misspelling, which could change the molecule."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ _TIDYING = [
         (r'(?<=[\dN])"', "''"),
         (r"([(\[]) | ([)\]])", r"\1\2"),
         (
-            r"(^| |-)((?:\d+'*,)*\d+'*|[omp]|N(?:,N'?)?|ortho|meta|para|tert|sec|t|cis|trans|alpha|beta|gamma) (?=[a-z])",
+            r"(^| |-)((?:\d+'*,)*\d+'*|[omp]|N(?:,N'?)?|ortho|meta|para|tert|sec|t|cis|trans|alpha|beta|"
+            r"gamma) (?=[a-z])",
             r"\1\2-",
         ),
         (r"\b(iso|neo|cyclo|di|tri|tetra|mono)[ -](?=[a-z]{4})(?!tert|sec)", r"\1"),
