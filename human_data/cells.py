@@ -3,6 +3,7 @@
 import hmac
 import re
 import unicodedata
+from decimal import Decimal
 
 _TRUE = {"1", "true", "t", "yes", "y", "correct", "right", "wahr", "vrai"}
 _FALSE = {"0", "false", "f", "no", "n", "incorrect", "wrong", "falsch", "faux"}
@@ -34,23 +35,27 @@ def structure(text: str) -> str:
     return text
 
 
+def plain_number(text: str) -> str:
+    """A whole number that a spreadsheet wrote as 15.00 or 1.5E+01, as 15. Any other text passes through."""
+    text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"\d{1,15}[.,]0{1,2}|[01][.,]0+|\d(?:[.,]\d{1,20})?[eE]\+?0?\d", text):
+        number = Decimal(text.replace(",", "."))
+        return str(int(number)) if number == int(number) else text
+    return text
+
+
 def truth(text: str) -> bool:
-    word = re.sub(r"[.,]0+$", "", text.lower())
+    word = plain_number(text).lower()
     if word not in _TRUE | _FALSE:
         raise ValueError(f"{text[:40]!r} is neither 1 nor 0")
     return word in _TRUE
 
 
 def count(text: str) -> int:
-    plain = re.sub(r"[.,]0{1,2}$", "", text)
-    if re.fullmatch(r"\d{1,3}\.000", plain):
-        raise ValueError(
-            f"{text!r} could be {plain[:-4]} or {plain[:-4]} thousand. Write it with digits only"
-        )
-    if _GROUPED.fullmatch(plain):
-        plain = re.sub(r"\D", "", plain)
-    elif re.fullmatch(r"\d(?:\.\d+)?[eE]\+?\d\d?", plain) and float(plain).is_integer():
-        plain = str(int(float(plain)))
+    if re.fullmatch(r"\d{1,3}\.000", text):
+        raise ValueError(f"{text!r} could be {text[:-4]} or {text[:-4]} thousand. Write only digits")
+    plain = re.sub(r"[.,]0{1,2}$", "", unicodedata.normalize("NFKC", text))
+    plain = re.sub(r"\D", "", plain) if _GROUPED.fullmatch(plain) else plain_number(plain)
     if not plain.isdecimal() or len(plain) > 20 or int(plain) > MAX_COUNT:
         raise ValueError(f"{text[:40]!r} is not a whole number from 0 to {MAX_COUNT:,}")
     return int(plain)

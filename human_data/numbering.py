@@ -6,6 +6,7 @@ import numpy as np
 
 from nmrbench.chem import formula_of, parse_formula
 from nmrbench.errors import InputError
+from nmrbench.human_data.cells import plain_number
 from nmrbench.names import resolve_name
 from nmrbench.problems import ProblemSet, hnmr_numbering
 from nmrbench.tables import Table
@@ -73,7 +74,7 @@ class ProblemIds:
 
 
 def _loosen(id: str) -> str:
-    return id.casefold().removeprefix("problem").lstrip(" #0")
+    return plain_number(id).casefold().removeprefix("problem").lstrip(" #0")
 
 
 def check_numbering(table: Table, ids: ProblemIds) -> None:
