@@ -115,6 +115,7 @@ def _run(sweep: Sweep, cell: Cell, template: Task) -> Run:
         model and (model.name, model.args),
         config.model_dump(exclude_none=True),
         sweep.sample_token_limit,
+        _engine_version() if settings else None,
     ]
     key = hashlib.sha256(_as_json(identity).encode()).hexdigest()[:16]
     task = task_with(
@@ -122,6 +123,8 @@ def _run(sweep: Sweep, cell: Cell, template: Task) -> Run:
         solver=_solver(cell.solver),
         config=config,
         epochs=epochs,
+        # So that the eval set tells logs apart just as the key does.
+        version=f"{template.version}-{key}",
         token_limit=sweep.sample_token_limit,
         max_samples=None if model else 2 * worker_count(),
         metadata={**(template.metadata or {}), CELL_KEY: key},
@@ -169,6 +172,12 @@ def _load(choice: ModelChoice) -> Model:
         )
         set_model_info(str(model), (get_model_info(model) or ModelInfo()).model_copy(update={"cost": cost}))
     return model
+
+
+def _engine_version() -> str:
+    from nmrbench.elucidation import ENGINE_VERSION
+
+    return ENGINE_VERSION
 
 
 def _as_json(value: object) -> str:

@@ -11,8 +11,6 @@ from nmrbench.agents.findings import candidate_table, peak_atom_table
 from nmrbench.agents.settings import EngineSettings, GuessSettings, RetrievalSettings
 from nmrbench.agents.submission import submit
 from nmrbench.agents.workbench import Workbench
-from nmrbench.chem import format_formula, parse_formula
-from nmrbench.chem.identity import constitution_key
 from nmrbench.elucidation import ENGINE_VERSION, Candidate, Library
 from nmrbench.errors import InputError
 
@@ -31,7 +29,7 @@ async def run_retrieval(
     if settings.library:
         library = await everything.library(settings.library)
     else:
-        library = Library.from_smiles(await _known_isomers(case, everything))
+        library = await to_thread(Library.from_smiles, await _known_isomers(case, everything))
     return _submit_scored(state, "nmrbench/retrieval", await Workbench(case.evidence).retrieve(library))
 
 
@@ -45,19 +43,12 @@ async def run_formula_guess(
 
 
 async def _known_isomers(case: Case, everything: References) -> list[str]:
-    """Every known compound with the formula. The default library alone would lack the benchmarks' answers."""
+    """From the graph, since the engine's default library lacks the scaffold split's compounds by design."""
     if case.evidence.formula is None:
         raise InputError("This control looks compounds up by formula, so it needs -T formula=true.")
-    formula = format_formula(parse_formula(case.evidence.formula))
-    library, graph = await everything.library(), await everything.graph()
-
-    def collect() -> list[str]:
-        listed = [entry.smiles for entry in graph.find(formula=formula, limit=_MOST_ISOMERS)]
-        return sorted(
-            {constitution_key(each): each for each in [*library.with_formula(formula), *listed]}.values()
-        )
-
-    return await to_thread(collect)
+    graph = await everything.graph()
+    entries = await to_thread(graph.find, formula=case.evidence.formula, limit=_MOST_ISOMERS)
+    return [entry.smiles for entry in entries]
 
 
 def _submit_scored(state: TaskState, solver: str, candidates: list[Candidate]) -> TaskState:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from nmrbench.agents.case import Case
 from nmrbench.agents.findings import atom_numbers, entry_list
 from nmrbench.agents.pool import Pool, fits_formula
-from nmrbench.agents.settings import AgentSettings
+from nmrbench.agents.settings import MAX_EFFORT, AgentSettings
 from nmrbench.agents.trace import Plan, Step, Verdict
 from nmrbench.agents.workbench import Workbench
 from nmrbench.chem import formula_of, read_smiles, to_smiles
@@ -58,7 +58,8 @@ class Executor:
     async def run(self, plan: Plan, orders: Orders) -> list[Step]:
         settings, steps = self._settings, []
         retrieve = settings.retrieval and (plan.retrieve or orders.must_search)
-        if retrieve:
+        # With no formula, the search consults the library for the formulas that it finds likely.
+        if retrieve and self._case.evidence.formula:
             steps.append(await self._retrieve(plan.retrieve_count * orders.widening))
         if settings.generation and (plan.generate or orders.must_search):
             steps.append(await self._generate(plan.generate_count * orders.widening, orders, retrieve))
@@ -71,7 +72,9 @@ class Executor:
             steps.append(await self._optimise(aim, orders))
         if aim and settings.edits:
             steps.append(
-                await self._step("edit", aim, lambda: self._bench.edit(aim.smiles, aim.atoms), _at(aim))
+                await self._step(
+                    "edit", aim, lambda: _changed(aim, self._bench.edit(aim.smiles, aim.atoms)), _at(aim)
+                )
             )
         return steps
 
@@ -103,7 +106,7 @@ class Executor:
         return await self._step("retrieval", count, retrieve, f"Up to {count}.")
 
     async def _generate(self, count: int, orders: Orders, from_library: bool) -> Step:
-        effort = self._settings.effort * orders.widening
+        effort = self._effort(orders)
 
         async def generate() -> list[Candidate]:
             library = await self._library() if from_library else Library.from_smiles(())
@@ -114,11 +117,11 @@ class Executor:
 
     async def _optimise(self, aim: Aim, orders: Orders) -> Step:
         # A new seed each time, so that asking again for one region is a new search.
-        effort, seed = self._settings.effort * orders.widening, orders.seed + len(self._done)
+        effort, seed = self._effort(orders), orders.seed + len(self._done)
         return await self._step(
             "optimisation",
             seed,
-            lambda: self._bench.optimise(aim.smiles, aim.atoms, effort=effort, seed=seed),
+            lambda: _changed(aim, self._bench.optimise(aim.smiles, aim.atoms, effort=effort, seed=seed)),
             _at(aim),
         )
 
@@ -143,6 +146,9 @@ class Executor:
             return Step(tool="graph", failure=str(failure))
         return await self.propose([entry.smiles for entry in entries], "graph")
 
+    def _effort(self, orders: Orders) -> float:
+        return min(self._settings.effort * orders.widening, MAX_EFFORT)
+
     async def _library(self) -> Library:
         return await self._case.references.library(self._settings.library)
 
@@ -159,6 +165,11 @@ class Executor:
         before = len(self.pool)
         self.pool.add(found, tool)
         return Step(tool=tool, found=len(found), added=len(self.pool) - before, note=note)
+
+
+async def _changed(aim: Aim, revisions: Awaitable[list[Candidate]]) -> list[Candidate]:
+    """The parent is in the pool already, and the tool did not find it."""
+    return [candidate for candidate in await revisions if candidate.smiles != aim.smiles]
 
 
 def _at(aim: Aim) -> str:

@@ -12,9 +12,11 @@ from rich.text import Text
 
 from nmrbench.errors import InputError, NmrbenchError
 
+MAX_EFFORT = 50
+
 LibraryAccess = Literal["none", "masked", "open"]
 ToolSet = Literal["light", "full"]
-Effort = Annotated[float, Field(gt=0, le=100)]
+Effort = Annotated[float, Field(gt=0, le=MAX_EFFORT)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 _LIGHT_TOOLS = ("check_formula", "resolve_name", "predict_shifts", "verify_structure")

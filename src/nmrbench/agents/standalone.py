@@ -1,7 +1,7 @@
 """The NMRAgent loop on a chemist's own spectrum, outside any benchmark."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inspect_ai import Task, eval
@@ -15,7 +15,7 @@ from nmrbench.agents.settings import AgentSettings, models_or_error
 from nmrbench.agents.trace import Trace
 from nmrbench.agents.wording import describe
 from nmrbench.chem import Evidence
-from nmrbench.elucidation import Candidate, Library
+from nmrbench.elucidation import Candidate, Library, rank
 from nmrbench.elucidation.knowledge import CaseMemory, KnowledgeGraph
 from nmrbench.errors import NmrbenchError
 
@@ -89,4 +89,12 @@ def elucidate(
     if not run.candidates:
         failures = {step.failure for past in run.trace.rounds for step in past.steps if step.failure}
         raise NmrbenchError(" ".join(["The agent found no structure.", *sorted(failures)]))
-    return Elucidation(run.candidates, run.trace)
+    return Elucidation(_weighed_together(run.candidates, evidence), run.trace)
+
+
+def _weighed_together(candidates: list[Candidate], evidence: Evidence) -> list[Candidate]:
+    """Each came with a confidence among the finds of its own tool call."""
+    structures = [candidate.smiles for candidate in candidates]
+    ranked = rank(structures, evidence.h, evidence.c, relative_integrals=evidence.relative_integrals)
+    confidence = {candidate.smiles: candidate.confidence for candidate in ranked}
+    return [replace(candidate, confidence=confidence[candidate.smiles]) for candidate in candidates]

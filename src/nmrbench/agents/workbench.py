@@ -10,6 +10,7 @@ from typing import ParamSpec, TypedDict, TypeVar
 from nmrbench import elucidation
 from nmrbench.chem import Evidence, Peak
 from nmrbench.elucidation import Candidate, Library, Verification
+from nmrbench.errors import InputError
 from nmrbench.parallel import process_pool
 
 Arguments = ParamSpec("Arguments")
@@ -62,6 +63,8 @@ class Workbench:
         self, library: Library, *, formula: str | None = None, top: int = 10
     ) -> list[Candidate]:
         formula = formula or self.evidence.formula
+        if formula is None:
+            raise InputError("Retrieval looks compounds up by formula, and none is given.")
         return await in_worker(elucidation.retrieve, library, formula, top=top, **self._spectra)
 
     async def rank(self, structures: Sequence[str]) -> list[Candidate]:
