@@ -1,6 +1,6 @@
 """How often 95% intervals hold the truth, in simulated studies that go through the store's own queries.
 
-python benchmarks/coverage.py [STUDIES]
+python benchmarks/interval_coverage.py [STUDIES]
 """
 
 import sys
