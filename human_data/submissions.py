@@ -36,15 +36,8 @@ COLUMNS = {
     ),
     "count": ("counts", "submissions", "frequency", "times submitted", "n"),
     "correct": ("is_correct", "verdict"),
-    "time": (
-        "timestamp",
-        "submitted_at",
-        "submitted",
-        "submission time",
-        "datetime",
-        "date and time",
-        "date",
-    ),
+    "time": ("timestamp", "submitted_at", "submitted", "submission time", "datetime", "date and time"),
+    "date": (),
     "attempt": ("attempt number", "try"),
     "seconds": ("duration", "time taken", "time spent"),
     "solver_type": (),
@@ -77,7 +70,12 @@ def read_submissions(
     dates: DateOrder | None = None,
 ) -> Submissions:
     """The file's good rows, with pseudonyms in place of names, and the line and cause of each bad one."""
-    table = read_table(path, COLUMNS, required=("problem",), mapping=mapping, sheet=sheet, keep_bad_rows=True)
+    mapping = mapping or {}
+    wanted = {
+        name: aliases for name, aliases in COLUMNS.items() if mapping.get(name) != "" or name == "problem"
+    }
+    mapping = {name: header for name, header in mapping.items() if header}
+    table = read_table(path, wanted, required=("problem",), mapping=mapping, sheet=sheet, keep_bad_rows=True)
     try:
         return convert(table, ids, salt, dates)
     except InputError as error:
@@ -85,6 +83,10 @@ def read_submissions(
 
 
 def convert(table: Table, ids: ProblemIds, salt: bytes, dates: DateOrder | None = None) -> Submissions:
+    if "structure" in table and 0 < len(table) == table.data["structure"].null_count:
+        header = table.headers.pop("structure")
+        if "correct" not in table:
+            raise InputError(f"its column {header.strip()!r} is empty.")
     counted = _is_counted(table)
     check_numbering(table, ids)
     reader = _Reader(table)
@@ -92,7 +94,7 @@ def convert(table: Table, ids: ProblemIds, salt: bytes, dates: DateOrder | None 
     # A row that is left out in any case need not be sound.
     reader.dropped |= keyless
     has_structures = "structure" in table
-    structures = reader.read("structure", cells.structure, pa.string())
+    structures = reader.read("structure", cells.structure, pa.string(), needed=counted)
     columns = {
         "line": table.lines,
         "problem_id": reader.read("problem", ids.require, pa.string(), needed=True),
@@ -172,18 +174,21 @@ class _Reader:
     def times(self, order: DateOrder | None) -> dict[str, pa.ChunkedArray]:
         """A column "time" of small numbers is the time taken, and otherwise the moment of submission."""
         seconds = self.read("seconds", cells.seconds, pa.float64())
-        moments = pa.nulls(len(self.table), pa.timestamp("us"))
-        if "time" not in self.table:
-            return {"seconds": seconds, "submitted_at": moments}
-        column = self.table.data["time"]
-        small = pc.mean(pc.match_substring_regex(column, r"^\d{1,4}([.,]\d+)? ?s?$").cast(pa.int8())).as_py()
-        if (small or 0) > 0.5:
-            return {"seconds": self.read("time", cells.seconds, pa.float64()), "submitted_at": moments}
-        texts = pd.Series(column.to_pandas().array, self.table.lines)
+        texts = self._texts("time")
+        if texts.str.fullmatch(r"\d{1,4}(?:[.,]\d+)? ?s?").sum() > texts.count() / 2:
+            seconds, texts = self.read("time", cells.seconds, pa.float64()), texts.where(texts.isna())
+        if "date" in self.table:
+            date, clock = self._texts("date"), texts.where(texts.str.match(r"\d\d?:"))
+            joined = date.str.replace(r"[T ]00:00:00$", "", regex=True) + " " + clock
+            texts = joined.fillna(texts).fillna(date)
         times = read_times(texts, order)
         unread = (times.isna() & texts.notna()).to_numpy()
         self._reject(unread, lambda row: f"{texts.iloc[row][:40]!r} is not a date and time")
         return {"seconds": seconds, "submitted_at": pa.array(times, pa.timestamp("us"))}
+
+    def _texts(self, name: str) -> "pd.Series[str]":
+        column = self.table.data[name] if name in self.table else pa.nulls(len(self.table), pa.string())
+        return pd.Series(pd.array(column, dtype="str"), self.table.lines)
 
     def _reject(self, faulty: "np.typing.NDArray[np.bool_]", cause: Callable[[int], str]) -> None:
         rows = np.flatnonzero(faulty & ~self.dropped).tolist()

@@ -37,8 +37,14 @@ def add_log(writer: Writer, path: Path) -> None:
     solver = solver_identity(log)
     attempts = [_attempt(sample, solver) for sample in samples]
     writer.replace(_describe(path, log, info, solver, samples), _posed(info, samples), attempts)
-    for answer, ruling in _rulings(samples).items():
+    rulings = _rulings(samples)
+    for answer, ruling in rulings.items():
         remember_ruling(writer.store, answer, ruling)
+    if rulings:
+        writer.report.notes.append(
+            f"{path.name} read {len(rulings):,} answers by overrides or the web, and so now does the store. "
+            "`nmrbench sql rulings` lists them, and `nmrbench regrade --forget-rulings` drops them."
+        )
 
 
 def _rulings(samples: list[EvalSample]) -> dict[str, Resolution]:

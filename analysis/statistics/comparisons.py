@@ -27,6 +27,7 @@ def compare(
     problem_set: str | None = None,
     condition: str | None = None,
     by_difficulty: bool = False,
+    against_first: bool = False,
 ) -> pd.DataFrame:
     """The difference A - B on shared problems, for each pair of solvers on each set and condition.
 
@@ -36,7 +37,9 @@ def compare(
         raise InputError("Name at least two solvers.")
     rows = [
         row
-        for a, b in combinations(solvers, 2)
+        for a, b in (
+            [(solvers[0], other) for other in solvers[1:]] if against_first else combinations(solvers, 2)
+        )
         for left, right in pairings(store, a, b, problem_set, condition)
         for level in (["easy", "moderate", "hard"] if by_difficulty else ["all"])
         if (row := _difference(store, left, right, level))

@@ -61,6 +61,36 @@ def test_the_earliest_submission_is_the_first_attempt_across_files(bench):
     ]
 
 
+def test_a_date_beside_a_clock_and_an_ignored_column(bench):
+    rows = [
+        ("a", "p1", key("p1"), "14/03/2026", "9:30 PM", "CCC"),
+        ("a", "p1", "CC", "14/03/2026", "", "CCC"),
+    ]
+    bench.humans(rows, "Student,Problem,SMILES,Date,Time,Correct", columns={"correct": ""})
+    assert bench.rows("SELECT hour(submitted_at), correct FROM attempts ORDER BY attempt") == [
+        (0, False),
+        (21, True),
+    ]
+
+
+def test_a_time_of_small_numbers_is_the_time_taken(bench):
+    bench.humans([("a", "p1", isomer("p1"), 300), ("a", "p1", key("p1"), "12,5")], TIMED)
+    assert bench.rows("SELECT seconds, submitted_at FROM attempts ORDER BY attempt") == [
+        (300, None),
+        (12.5, None),
+    ]
+
+
+def test_an_empty_column_of_structures_is_not_a_class_that_failed(bench):
+    with pytest.raises(InputError, match="'structure' is empty"):
+        bench.humans([("a", "p1", ""), ("b", "p1", "")])
+
+
+@pytest.mark.parametrize("text", ["1", "1.000", "1,0", "1.00E+00", "１", "TRUE", "Yes"])
+def test_spellings_of_a_right_verdict(text):
+    assert cells.truth(text) is True
+
+
 def test_a_cohort_is_the_union_of_its_files(bench):
     week = [("a", "p1", isomer("p1")), ("a", "p1", isomer("p1"))]
     bench.humans(week, file="one.csv")

@@ -86,7 +86,8 @@ def test_rank_ranges_show_ties_and_an_incomplete_run_is_not_ranked(bench, cli):
     rows = json.loads(cli("compare", "partial", "WEAK", "top", "--db", bench.db, "--json")[1])
     assert [(row["problems"], row["difference"]) for row in rows] == [(30, 1 / 3), (30, 0), (80, -0.625)]
     assert [row["p_adjusted"] / row["p_value"] for row in rows] == pytest.approx([2, 1, 3])
-    assert "-62.5 (" in cli("compare", "weak", "top", "--db", bench.db)[1]
+    _, first, _ = cli("compare", "weak", "top", "near", "--against-first", "--db", bench.db)[1].splitlines()
+    assert "-62.5 (" in first
 
 
 def test_conditions_are_compared_only_when_named(bench):

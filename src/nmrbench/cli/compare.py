@@ -22,6 +22,7 @@ def command(
     ] = None,
     condition: Annotated[str | None, typer.Option(help="By default, each that they share.")] = None,
     by_difficulty: Annotated[bool, typer.Option("--by-difficulty", help="One row for each level.")] = False,
+    against_first: Annotated[bool, typer.Option("--against-first", help="Only the first's pairs.")] = False,
     errors: Annotated[
         bool, typer.Option("--errors", help="Compare what two find hard and get wrong.")
     ] = False,
@@ -53,7 +54,12 @@ def command(
             )
             return _print_odds(fit, any(each.kind == "simulated" for each in (cohort, *others)), as_json)
         table = analysis.compare(
-            store, solvers, problem_set=problem_set, condition=condition, by_difficulty=by_difficulty
+            store,
+            solvers,
+            problem_set=problem_set,
+            condition=condition,
+            by_difficulty=by_difficulty,
+            against_first=against_first,
         )
     if as_json:
         return print_json(_records(table))
