@@ -72,20 +72,20 @@ def read_answer(text: str, *, drawn: bool) -> str:
         if found.status is scorers.Status.AMBIGUOUS:
             raise InputError("This could be more than one structure. Add the missing positions, or draw it.")
         raise InputError("This cannot be read as a name or SMILES. Check the spelling, or draw it.")
-    mol = to_mol(found.smiles)
-    if mol.GetNumAtoms() > MAX_ATOMS:
+    if to_mol(found.smiles).GetNumAtoms() > MAX_ATOMS:
         raise InputError(f"A structure can have at most {MAX_ATOMS} atoms besides hydrogen.")
     # A stray click in the editor leaves a methane behind, which would pass for a wrong formula.
-    if drawn and "." in found.smiles and not any(atom.GetFormalCharge() for atom in mol.GetAtoms()):
+    if drawn and "." in found.smiles:
         raise InputError("The drawing has separate pieces. Join them, or erase the ones that do not belong.")
     return found.smiles
 
 
 def judge(assignment: Assignment, smiles: str) -> Verdict:
     outcome = scorers.grade_answer(smiles, assignment.problem.smiles, expect="smiles").outcome
-    if outcome not in set(Verdict):
-        raise InputError("This structure cannot be graded. Check its atoms and bonds.")
-    return Verdict(outcome)
+    try:
+        return Verdict(outcome.value)
+    except ValueError:
+        raise InputError("This structure cannot be graded. Check its atoms and bonds.") from None
 
 
 def save(

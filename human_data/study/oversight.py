@@ -82,7 +82,8 @@ class ProblemMistakes:
 def progress(store: StudyStore) -> Progress:
     with store.transaction():
         phase, invited = store.phase(), store.invited()
-        participants = store.participants()
+        # Not in the order of the codes, which may be that of the class list.
+        participants = sorted(store.participants(), key=lambda each: each.id)
         started = {each.id: store.assignments(each.id) for each in participants if each.consented}
     return Progress(phase, invited, invited - len(participants), started)
 

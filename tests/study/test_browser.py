@@ -1,6 +1,7 @@
 """The pages in Chromium, against the real server."""
 
 import math
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -26,7 +27,9 @@ def open_page(browser):
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on(
             "request",
-            lambda sent: sent.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(sent.url),
+            lambda sent: (
+                sent.url.startswith(("http://127.0.0.1:", "data:", "file:")) or faults.append(sent.url)
+            ),
         )
         return page
 
@@ -109,7 +112,16 @@ def test_from_consent_to_the_report(tmp_path, open_page, published_data, cli):
         page.get_by_role("button", name="Submit answer").click()
         expect(page.locator(".attempt")).to_contain_text(["Correct", "Not this isomer"])
         assert [each.smiles for each in read_study(folder).submissions] == ["Oc1ccc(Br)cc1", "Oc1ccccc1Br"]
-        # REPORT
+        code, _, error = cli(
+            "report", "--study", folder, "--db", tmp_path / "db", "--out", tmp_path / "report"
+        )
+    assert code == 0, error
+    page = open_page()
+    page.goto((tmp_path / "report" / "problems" / "nmr_challenge" / "119.html").as_uri())
+    for cells in (("first", "wrong isomer", "Oc1ccc(Br)cc1"), ("retry", "correct", "Oc1ccccc1Br")):
+        expect(page.get_by_role("row", name=" ".join(("scripted-class", *cells)))).to_be_visible()
+    for model in ("GPT-4o", "o1"):
+        expect(page.get_by_role("row", name=re.compile(rf"^{model} \d+ of \d+"))).to_be_visible()
 
 
 def test_by_keyboard_alone(classroom, open_page):

@@ -9,9 +9,9 @@ from dataclasses import replace
 import httpx2
 import pytest
 from fastapi.testclient import TestClient
-from support.studies import small_study
+from support.studies import made_up_problems, small_study
 
-from nmrbench import downloads
+from nmrbench import downloads, problems
 from nmrbench.human_data.study import read_study
 from nmrbench.human_data.study.store import StorageError, StudyStore
 from nmrbench.human_data.study.web import create_app, limits
@@ -89,7 +89,7 @@ def test_every_attempt_is_graded_and_kept_with_its_time(classroom):
         (HOSTILE, False, "cannot be read"),
         ("dichlorobenzene", False, "more than one structure"),
         ("CC(C)(C)(C)C", True, "not a valid molecule"),
-        ("CCOC(C)=O.C", True, "separate pieces"),
+        ("CC[N+](=O)[O-].C", True, "separate pieces"),
         ("C" * 201, True, "at most 200 atoms"),
         ("C" * 1001, False, "at most 1,000 characters"),
     ],
@@ -265,3 +265,48 @@ def test_the_instructor_sees_progress_and_what_refutes_the_common_mistake(classr
     assert exported == instructor.get("/instructor-answers.csv").text
     assert len(list(csv.DictReader(exported.splitlines()))) == 6
     assert not any(person.code in exported for person in room.people)
+
+
+def test_odd_structures_do_not_break_the_mistakes_page(classroom):
+    room = classroom(participants=9)
+    odd = (
+        "[Xe]",
+        "[H][H]",
+        "[2H]C([2H])([2H])O",
+        "C[Hg]C",
+        "[CH3]",
+        "[Na+].[Cl-]",
+        "C[N+](C)(C)C",
+        "*C",
+        "C" * 200,
+    )
+    instructor = room.instructor()
+    for number, smiles in enumerate(odd):
+        student = room.student(number)
+        reply = answer(student, smiles)
+        assert reply.status_code == 422 or "1 participant<" in instructor.get("/instructor-mistakes").text
+        student.post("/withdraw", json={})
+
+
+def test_the_store_follows_a_served_study_and_reads_its_export(classroom, cli, tmp_path):
+    room = classroom(name="live")
+    leaver, stayer = room.student(0), room.student(1)
+    for student, text in ((leaver, OTHER_FORMULA), (stayer, "methyl propanoate"), (stayer, KEY)):
+        answer(student, text)
+
+    def stored(cohort, *command):
+        code, _, error = cli(*command, "--db", tmp_path / "db")
+        assert code == 0, error
+        query = f"SELECT attempt, outcome FROM attempts WHERE solver = '{cohort}' ORDER BY ALL"
+        return cli("sql", query, "--format", "csv", "--db", tmp_path / "db")[1].split()[1:]
+
+    assert stored("live", "add", room.folder) == ["1,wrong_formula", "1,wrong_isomer", "2,correct"]
+    leaver.post("/withdraw", json={})
+    assert stored("live", "add", room.folder) == ["1,wrong_isomer", "2,correct"]
+
+    cli("study", "export", room.folder, "--out", tmp_path / "answers.csv")
+    problems.write(made_up_problems(), tmp_path / "set.jsonl")
+    options = ("--cohort", "copy", "--set", tmp_path / "set.jsonl")
+    assert stored("copy", "add-humans", tmp_path / "answers.csv", *options) == ["1,wrong_isomer", "2,correct"]
+    stayer.post("/withdraw", json={})
+    assert stored("live", "add", room.folder) == []

@@ -1,6 +1,7 @@
 """The instructor's pages."""
 
 import io
+import shlex
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +28,7 @@ def progress(site: ThisSite) -> HTMLResponse:
         progress=oversight.progress(site.store),
         protocol=study.protocol,
         problem_set=study.problem_set,
-        folder=site.store.file.parent,
+        folder=shlex.quote(str(site.store.file.parent)),
     )
 
 

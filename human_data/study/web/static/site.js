@@ -36,6 +36,11 @@ document.addEventListener("click", ({ target }) => {
   if (dialog) byId(dialog).showModal();
 });
 
+// Explaining the mistakes takes a few seconds.
+for (const link of document.querySelectorAll(".tabs [href$=mistakes]")) {
+  link.addEventListener("click", (event) => event.ctrlKey || event.metaKey || (link.textContent = "Working…"));
+}
+
 // The back button must not bring back a page from before an answer or a sign-out.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
@@ -53,7 +58,11 @@ if (document.querySelector("[data-refresh]")) {
 }
 
 if (byId("address")) {
-  const show = () => document.querySelectorAll(".address").forEach((slip) => (slip.textContent = byId("address").value));
+  const show = () => {
+    const address = byId("address").value;
+    for (const slip of document.querySelectorAll(".address")) slip.textContent = address;
+    byId("loopback").hidden = !/\/\/(127\.|localhost|\[::1])/.test(address);
+  };
   byId("address").value ||= new URL(".", location).href;
   byId("address").addEventListener("input", show);
   byId("print").addEventListener("click", () => print());
