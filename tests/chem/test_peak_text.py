@@ -162,9 +162,9 @@ def proton_peaks(draw):
 peak_lists = st.lists(proton_peaks(), min_size=1, max_size=8).map(tuple)
 
 
-@given(peak_lists)
-def test_formatting_round_trips(peaks):
-    assert parse_peaks(format_peaks(peaks, "1H"), "1H") == peaks
+@given(peak_lists, st.sampled_from(["", "δH: "]))
+def test_formatting_round_trips(peaks, heading):
+    assert parse_peaks(heading + format_peaks(peaks, "1H"), "1H") == peaks
 
 
 @given(peak_lists, st.sampled_from([r"\(", r"\)", ", ", " Hz", "J = "]), st.data())

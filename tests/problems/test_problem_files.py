@@ -135,6 +135,13 @@ def test_json_lines_keep_measured_details(tmp_path):
     assert list(load(tmp_path / "set.jsonl")) == [problem]
 
 
+def test_a_long_file_keeps_each_key_with_its_row(tmp_path):
+    rows = [{"smiles": "C" * (1 + number % 7) + "Cl", "c": [number % 7]} for number in range(6500)]
+    problems = load_rows(tmp_path, *rows)
+    assert [problem.id for problem in problems] == [str(number) for number in range(1, 6501)]
+    assert all(problem.smiles == "C" * (1 + int(problem.c[0].shift)) + "Cl" for problem in problems)
+
+
 def test_export_writes_targets(tmp_path, cli):
     load_rows(tmp_path, ROW)
     assert cli("export", tmp_path / "mine.jsonl", "--out", tmp_path / "targets.jsonl")[0] == 0

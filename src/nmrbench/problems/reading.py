@@ -1,7 +1,11 @@
 """Users' problem files."""
 
+import gc
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +14,7 @@ from rdkit import Chem
 from nmrbench.chem import Nucleus, Peak, parse_formula, read_smiles, to_mol, to_smiles
 from nmrbench.chem.peak_text import find_solvent
 from nmrbench.errors import InputError
-from nmrbench.parallel import map_in_processes
+from nmrbench.parallel import process_pool, worker_count
 from nmrbench.problems.keys import Key, describe_key
 from nmrbench.problems.model import Difficulty, Problem
 from nmrbench.problems.peak_cells import read_peak_cell
@@ -79,6 +83,19 @@ class _Row(NamedTuple):
     nmrbench_format: str | None
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Problems hold no cycles, and searching millions of peaks for them takes a tenth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collector()
 def read_problems(
     path: Path, *, need_spectra: bool = True, on_progress: Callable[[int, int], None] | None = None
 ) -> tuple[Problem, ...]:
@@ -128,11 +145,24 @@ def _keyed_rows(table: Table) -> Iterator[tuple[int, _Row, Key | None]]:
         one or other for one, other in zip(table.column("smiles"), table.column("structure"), strict=True)
     ]
     starts = range(0, len(table), _BATCH)
-    keys = map_in_processes(_describe_smiles, [cells[start : start + _BATCH] for start in starts])
+    keys = _just_ahead([cells[start : start + _BATCH] for start in starts])
     for start, batch in zip(starts, keys, strict=True):
         part = table.slice(start, _BATCH)
         rows = map(_Row, *map(part.column, _Row._fields))
         yield from zip(part.lines.tolist(), rows, batch, strict=True)
+
+
+def _just_ahead(batches: list[list[str | None]]) -> Iterator[list[Key | None]]:
+    """Workers that ran far ahead would take the cores from this process, and leave it to finish alone."""
+    if len(batches) < 3 or worker_count() == 1:
+        yield from map(_describe_smiles, batches)
+        return
+    pending: deque[Future[list[Key | None]]] = deque()
+    for batch in batches:
+        pending.append(process_pool().submit(_describe_smiles, batch))
+        if len(pending) > 2:
+            yield pending.popleft().result()
+    yield from (future.result() for future in pending)
 
 
 def _describe_smiles(cells: list[str | None]) -> list[Key | None]:

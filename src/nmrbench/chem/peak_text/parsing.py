@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nmrbench.chem.peak_text.cleaning import clean
 from nmrbench.chem.peak_text.descriptions import quote, whole_if_possible
-from nmrbench.chem.peak_text.scanning import find_shifts
+from nmrbench.chem.peak_text.scanning import cut_ordinary_list, find_shifts
 from nmrbench.chem.peak_text.sections import split_sections
 from nmrbench.chem.peak_text.signals import (
     SHIFT_LIMITS,
@@ -44,14 +44,16 @@ def parse_peak_lists(text: str, nucleus: Nucleus) -> list[tuple[Peak, ...]]:
         raise InputError(f"The nucleus must be '1H' or '13C', not {nucleus!r}.")
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f"A {nucleus} list may have {MAX_TEXT_LENGTH:,} characters, not {len(text):,}.")
-    lists = [peaks for section in split_sections(clean(text), nucleus) if (peaks := _read(section, nucleus))]
+    if ordinary := cut_ordinary_list(text, nucleus):
+        return [_read(*ordinary, nucleus)]
+    sections = split_sections(clean(text), nucleus)
+    lists = [peaks for section in sections if (peaks := _read(*find_shifts(section, nucleus), nucleus))]
     if not lists:
         raise InputError(f"There are no {nucleus} peaks in {quote(text)}.")
     return lists
 
 
-def _read(text: str, nucleus: Nucleus) -> tuple[Peak, ...]:
-    shifts, gaps = find_shifts(text, nucleus)
+def _read(shifts: list[str], gaps: list[str], nucleus: Nucleus) -> tuple[Peak, ...]:
     signals = [
         read_signal(shift, after, leading_pattern(before), nucleus)
         for shift, before, after in zip(shifts, gaps, gaps[1:], strict=False)

@@ -47,6 +47,22 @@ _SCANNED_DELTA = {
     "13C": re.compile(r"^([^.]*?[):] ?)8(?:[. ](?=\d+\.\d+,)|(?=\d{3}\.\d))"),
 }
 
+_DECIMAL = r"\d{1,3}\.\d{1,4}"
+_ORDINARY_SIGNAL = rf"{_DECIMAL}(?: ?- ?{_DECIMAL})?(?: \([A-Za-z\d](?:[A-Za-z\d,= ]|(?<=\d)\.(?=\d))*+\))?"
+_ORDINARY_LIST = re.compile(
+    rf"(?:(1H|13C)[ -]NMR \(\d+ MHz, [\w-]+\):? δ )?((?:{_ORDINARY_SIGNAL}(?:, |(?: ppm)?\.?$))++)", re.ASCII
+)
+_ORDINARY_PARTS = re.compile(r"([\d.]+(?: ?- ?[\d.]+)?)((?: \([^)]*\))?(?:, )?)")
+
+
+def cut_ordinary_list(text: str, nucleus: Nucleus) -> tuple[list[str], list[str]] | None:
+    """A short cut for the commonest style, which needs no cleaning and holds nothing but its list."""
+    match = _ORDINARY_LIST.fullmatch(text.replace("–", "-"))
+    if not match or match[1] not in (None, nucleus) or "  " in text:
+        return None
+    shifts, gaps = zip(*_ORDINARY_PARTS.findall(match[2].removesuffix(".")), strict=True)
+    return list(shifts), ["", *gaps]
+
 
 def find_shifts(text: str, nucleus: Nucleus) -> tuple[list[str], list[str]]:
     """The shifts, and the text before each of them and after the last."""

@@ -1,6 +1,7 @@
 """The solvent named in a peak list's heading."""
 
 import re
+from functools import lru_cache
 
 from nmrbench.chem.peak_text.cleaning import clean
 
@@ -20,10 +21,15 @@ _SPELLINGS = {
     "TFA-d": r"TFA-d|CF3CO(?:OD|2D)",
 }
 _SOLVENT = re.compile("|".join(f"({spelling})" for spelling in _SPELLINGS.values()), re.IGNORECASE)
-_FIRST_SHIFT = re.compile(r"\d\.\d++(?! ?MHz)")
+_FIRST_SHIFT = re.compile(r"\d\.\d*+(?![\s~]?(?:MHz|\\))")
 
 
 def find_solvent(text: str) -> str | None:
     """The usual name of the first solvent before the peaks. Later ones are remarks, as in "D2O exchange"."""
-    match = _SOLVENT.search(_FIRST_SHIFT.split(clean(text[:200]), maxsplit=1)[0])
+    return _named_in(_FIRST_SHIFT.split(text[:200], maxsplit=1)[0])
+
+
+@lru_cache(1024)
+def _named_in(heading: str) -> str | None:
+    match = _SOLVENT.search(clean(heading))
     return list(_SPELLINGS)[match.lastindex - 1] if match and match.lastindex else None
