@@ -62,9 +62,7 @@ def timed(side: str, folder: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    print(
-        f"{'samples':>8} {'bare s':>8} {'ours s':>8} {'ratio':>6} {'bare CPU':>9} {'ours CPU':>9} {'ratio':>6}"
-    )
+    print(" samples   bare s   ours s  ratio  bare CPU  ours CPU  ratio")
     for size in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             prepare(size, Path(scratch))

@@ -5,7 +5,7 @@ from nmrbench.agents import case
 from nmrbench.elucidation.knowledge import KnowledgeGraph
 
 # Made-up occurrences.
-ORGANISMS = f"""structure_smiles,structure_nameTraditional,organism_name,structure_taxonomy_npclassifier_03class,reference_doi
+ORGANISMS = f"""structure_smiles,structure_nameTraditional,organism_name,Class,reference_doi
 {PROBLEMS["ether"][0]},the answer,Fictus primus,Halogenated phenols,10.0000/one
 COc1ccccc1Cl,its ortho isomer,Fictus primus,Halogenated phenols,10.0000/one
 Cc1cc(Cl)ccc1O,a cresol,Fictus secundus,Halogenated phenols,10.0000/two

@@ -85,7 +85,7 @@ def metrics(log):
 
 @contextmanager
 def openai_server(script):
-    """`script(request)` gives a reply as for `scripted`, or an HTTP status. Yields the URL and the requests."""
+    """`script(request)` replies as for `scripted`, or with an HTTP status. Yields the URL and requests."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):

@@ -15,7 +15,7 @@ from nmrbench.analysis import Store
 
 GRID = """
 tasks = [{{ name = "custom", file = "problems.csv" }}]
-models = [{{ name = "openai-api/loopback/scripted", base_url = "{url}", input_price = 100, output_price = 100 }}]
+models = {{ name = "openai-api/loopback/script", base_url = "{url}", input_price = 100, output_price = 100 }}
 {more}
 """
 
@@ -55,7 +55,7 @@ def test_a_killed_sweep_and_a_sharded_one_give_the_attempts_of_a_plain_one(cli):
     stalled, release = threading.Event(), threading.Event()
 
     def script(request):
-        if 32 + 21 < len(requests) and not release.is_set():
+        if len(requests) > 32 + 21 and not release.is_set():
             stalled.set()
             release.wait(120)
         return answer(request)
@@ -121,7 +121,10 @@ def test_failed_samples_count_until_a_second_run_answers_them(cli, flags):
 def test_a_dry_run_counts_calls_and_says_what_it_skips(cli):
     Path("grid.toml").write_text("""
         tasks = { name = "custom", file = "problems.csv", formula = [true, false] }
-        models = [{ name = "openai/gpt-4o", input_price = 0, output_price = 10, output_tokens = 1000 }, "openai/o3-mini"]
+        models = [
+            { name = "openai/gpt-4o", input_price = 0, output_price = 10, output_tokens = 1000 },
+            "openai/o3-mini",
+        ]
         solvers = ["generate", "engine", { name = "nmr_agent", rounds = 2 }]
         prompts = ["base", "cot", "P2"]
         temperatures = [0, 1]

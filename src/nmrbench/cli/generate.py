@@ -62,7 +62,5 @@ def command(
         raise InputError("No molecule gave a problem, so nothing was written.")
     if not as_json:
         tiers = ", ".join(f"{number} {level}" for level, number in levels.items())
-        print(
-            f"Wrote {len(made.problems)} simulated problems ({tiers}) to {out}, and dropped {len(made.dropped)}."
-        )
+        print(f"Wrote {levels.total()} simulated problems ({tiers}) to {out}. Dropped {len(made.dropped)}.")
         print(f"Run them with: inspect eval nmrbench/custom -T file={out}")

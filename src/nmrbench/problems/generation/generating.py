@@ -18,7 +18,7 @@ from nmrbench.problems.model import Difficulty, Problem
 from nmrbench.problems.posing import make_problem
 
 MAX_PROBLEMS = 3000
-# The engine's costs are negative log-likelihoods, so the key must be about seven times likelier than any rival.
+# Costs are log odds, so the key must be about seven times likelier than any rival.
 _MARGIN = 2.0
 
 Progress = Callable[[Iterable["Problem | Dropped"], str, int], Iterable["Problem | Dropped"]]
