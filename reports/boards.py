@@ -120,11 +120,12 @@ def _provenance(row: dict[Any, Any]) -> str:
 
 
 def _caution(row: dict[Any, Any]) -> str:
-    """Why a row has no rank, and whether it is simulated."""
+    """Why a row has no rank, and whether its answers are made up."""
     reason = row["unranked_because"] if wording.is_known(row["unranked_because"]) else ""
     if reason == "incomplete" and row["problems"] < row["problem_count"]:
         part = f"{row['problems']:,} of {row['problem_count']:,} problems"
         reason = part if row["solver_kind"] in wording.PEOPLE else f"incomplete: {part}"
-    if row["simulated"] and reason != "simulated":
-        return ", ".join(filter(None, ["simulated", reason]))
-    return str(reason)
+    made_up = (
+        "simulated" if row["simulated"] else "scripted" if str(row["model"]).startswith("mockllm/") else ""
+    )
+    return ", ".join(dict.fromkeys(filter(None, [made_up, reason])))

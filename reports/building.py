@@ -70,8 +70,8 @@ def _build(db: str | Path, out: Path, disclosure: Disclosure, progress: Progress
         jobs.start_workers()
         withheld = []
         if disclosure.public:
-            hidden = store.query(f"SELECT DISTINCT entry FROM entries WHERE {disclosure.hidden_entries}")
-            withheld = sorted(hidden["entry"])
+            hidden = store.query(f"FROM entries WHERE {disclosure.hidden_entries}")
+            withheld = sorted(set(hidden["entry"] + " on " + hidden["problem_set"]))
             _check_revealed(store, disclosure)
             store = stack.enter_context(store.without(disclosure.hidden_entries))
         if not store.value("SELECT count(*) FROM submissions"):

@@ -1,5 +1,7 @@
 """What the paper published, as tables and figures that stay apart from the store's own results."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from nmrbench.human_data import published
@@ -101,10 +103,10 @@ def cited_figures() -> list[Figure]:
             "",
             "people",
             "Published odds against 140 undergraduates",
-            "Right of the line, the model beats the students. These are conditional effects and not accuracies.",
+            "Right of the line, the model beats the students. These are effects, not accuracies.",
             f"{_SAMPLE}: the mixed model of {_CITATION}. Bars are 95% intervals. n counts observations.",
             published_odds().drop(columns="simulated"),
-            ODDS_CHART,
+            replace(ODDS_CHART, hue=None),
         ),
         Figure(
             "cited-mistake-ranks",
@@ -112,7 +114,8 @@ def cited_figures() -> list[Figure]:
             "",
             "people",
             "Published overlap with the website's mistakes",
-            "Where each model's most common mistake stands among those that people sent to NMR-Challenge.com.",
+            "Where each model's most common mistake stands among those that people sent to "
+            "NMR-Challenge.com.",
             f"{_SAMPLE}: {_CITATION}. n counts problems whose top mistake has the right formula.",
             as_shares(ranks, "category", palette.MISTAKE_RANKS),
             RANKS_CHART,

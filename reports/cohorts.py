@@ -55,6 +55,10 @@ def _meeting(results: Results, one_set: SetResults, condition: str, cohort: str)
         ~scores["solver_kind"].isin(wording.PEOPLE) & scores["problem_id"].isin(theirs["problem_id"])
     ]
     models = models.drop_duplicates("solver")
+    if results.disclosure.public:
+        # The few problems of an incomplete run may be ones that only a few people met.
+        complete = one_set.entries[one_set.entries["complete"] & (one_set.entries["condition"] == condition)]
+        models = models[models["solver"].isin(complete["solver"])]
     recorded = models["solver"].isin(one_set.entries.loc[one_set.entries["origin"] == "recorded", "solver"])
     # The paper's two models stay in however many others are run, since its figures are about them.
     kept = models.assign(later=~recorded).sort_values(["later", "place"])[:MOST_MODELS].sort_values("place")
@@ -64,7 +68,7 @@ def _meeting(results: Results, one_set: SetResults, condition: str, cohort: str)
 
 
 def _study(meeting: Meeting, participants: int, attempts: int, problems: int) -> Cohort:
-    figures = [*people.outcomes_figure(meeting), *people.versus_figure(meeting)]
+    figures = [*people.versus_figure(meeting), *people.outcomes_figure(meeting)]
     tables = list(people_tables.retries(meeting))
     comparison, cautions = pd.DataFrame(), list[str]()
     if meeting.models:
@@ -106,5 +110,6 @@ def _odds(meeting: Meeting, cautions: list[str]) -> Iterator[pd.DataFrame]:
             .replace([0.0, float("inf")], float("nan"))
             .dropna()
         )
-        if fit.converged and not rows.empty:
+        # Separation leaves its own terms without an estimate, and the others sound.
+        if (fit.converged or (fit.separated and len(fit.warnings) == 1)) and not rows.empty:
             yield rows

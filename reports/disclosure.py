@@ -31,7 +31,7 @@ class Disclosure:
 
     @property
     def hidden_entries(self) -> str:
-        """A predicate on the store's `entries` view. Website counts name nobody, so answers per problem count."""
+        """A test on the view `entries`. Website counts name nobody, so their answers per problem stand in."""
         people = "CASE WHEN participants > 0 THEN participants ELSE attempts / problems END"
         return f"simulated OR (solver_kind = 'human' AND {people} < {self.min_group:d})"
 

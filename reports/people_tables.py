@@ -30,7 +30,7 @@ def comparison(meeting: Meeting, rows: pd.DataFrame) -> Table:
         for row in rows.to_dict("records")
     )
     notes = "".join(f" Note: {note}." for note in rows["note"].unique() if note)
-    caption = f"{meeting.label} against each model, paired by problem, with 95% intervals and Holm's correction.{notes}"
+    caption = f"{meeting.label} against each model, with paired 95% intervals and Holm's correction.{notes}"
     return _table(meeting, "comparison", "Accuracy on the same problems", caption, rows, printed)
 
 
@@ -59,8 +59,8 @@ def agreement(
             }
         )
     caption = (
-        "Spearman's correlation of accuracies across problems, with its 95% interval, and how much of their wrong "
-        "isomers two solvers share, against blind choices among the key's near isomers."
+        "Spearman's correlation of accuracies across problems, with its 95% interval, and how much of "
+        "their wrong isomers two solvers share, against blind choices among the key's near isomers."
     )
     name = f"agreement-{wording.slug(scope['problem_set'])}-{name}"
     return Table(
@@ -128,7 +128,7 @@ def recorded_models(results: Results) -> Iterator[Table]:
             "Top mistake: wrong formula": rows["top_mistake_wrong_formula"],
         }
     )
-    caption = f"Counts of the {entries['problem_count'].iloc[0]} NMR-Challenge problems, by our grading of the released answers."
+    caption = "Counts of NMR-Challenge problems, by our grading of the released answers."
     yield Table("recorded-models", "The same models, graded here", caption, rows, printed, 1)
     if pairs := list(combinations(rows["solver"], 2)):
         yield agreement(results, scope, pairs, "recorded")

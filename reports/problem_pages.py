@@ -10,7 +10,6 @@ from nmrbench import chem, elucidation
 from nmrbench.agents.trace import Trace
 from nmrbench.chem.drawing import molecule_svg
 from nmrbench.chem.spectrum_drawing import spectrum_svg
-from nmrbench.errors import InputError
 from nmrbench.problems import Problem, audit
 from nmrbench.reports.rendering import problem_path, write_page
 from nmrbench.reports.sheets import AgentRun, Sheet, Vote
@@ -29,6 +28,12 @@ class _Mistake:
     refutation: elucidation.Refutation | None
     peak: int | None = None
     """The refuting peak's place in its spectrum."""
+
+    @property
+    def name(self) -> str | None:
+        """The answer as it was written, unless that was SMILES too."""
+        answer = self.votes[0].answer
+        return answer if answer and chem.read_smiles(answer) is None else None
 
 
 @dataclass(frozen=True)
@@ -76,11 +81,7 @@ def _mistake(votes: list[Vote], problem: Problem) -> _Mistake:
     if mol is None:
         return _Mistake(votes, "", Markup(), None)
     drawing = molecule_svg(mol, highlight=differing_atoms(problem.smiles, mol)[1], label="A wrong answer")
-    try:
-        refutation = elucidation.refutation(smiles, problem.smiles, h=problem.h, c=problem.c)
-    except InputError:
-        # The engine has no shifts for some elements and sizes, and the page says so.
-        refutation = None
+    refutation = elucidation.refutation(smiles, problem.smiles, h=problem.h, c=problem.c)
     peak = None
     if refutation and refutation.peak:
         peak = (problem.h if refutation.nucleus == "1H" else problem.c).index(refutation.peak)

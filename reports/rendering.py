@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from nmrbench.reports import palette, wording
 
 
+@cache
 def solver_path(solver: str) -> str:
     return f"solvers/{wording.slug(solver)}.html"
 
@@ -35,7 +36,7 @@ def write_page(site: Path, path: str, template: str, **values: object) -> None:
 
 
 def _formula(text: str) -> Markup:
-    return Markup(re.sub(r"(?<=[A-Za-z])\d+", r"<sub>\g<0></sub>", escape(text)))
+    return Markup(re.sub(r"(?<=[A-Za-z])\d+", r"<sub>\g<0></sub>", str(escape(text))))
 
 
 @cache

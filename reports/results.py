@@ -10,7 +10,7 @@ import pandas as pd
 
 from nmrbench import analysis
 from nmrbench.reports.disclosure import Disclosure
-from nmrbench.reports.wording import DIFFICULTIES, PEOPLE, condition_title, set_order, set_title
+from nmrbench.reports.wording import DIFFICULTIES, PEOPLE, set_order, set_title
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,9 @@ class SetResults:
 
     @cached_property
     def conditions(self) -> list[str]:
-        """Those with the most entries first."""
-        counts = self.entries["condition"].value_counts()
-        return sorted(counts.index, key=lambda condition: (-counts[condition], condition))
-
-    @property
-    def scope(self) -> str:
-        """What a figure's footnote says of the set."""
-        given = f", given {condition_title(self.conditions[0])}" if len(self.conditions) == 1 else ""
-        return f"{self.title}{given}."
+        """Those with the most solvers first, and then those that give the most."""
+        solvers = self.entries.groupby("condition")["solver"].nunique()
+        return sorted(solvers.index, key=lambda condition: (-solvers[condition], -len(condition), condition))
 
 
 class Results:
@@ -70,7 +64,7 @@ class Results:
         """The leaderboard: ranked entries by accuracy, then the others."""
         rows = analysis.leaderboard(self.store)
         for difficulty in DIFFICULTIES if self.disclosure.public else ():
-            shown = self.by_difficulty[self.by_difficulty["difficulty"] == difficulty]
+            shown = self._by_difficulty[self._by_difficulty["difficulty"] == difficulty]
             rows[difficulty] = rows[difficulty].where(_solvers(rows).isin(_solvers(shown)))
         # The others' sources are paths on the user's machine.
         if self.disclosure.public:
@@ -96,9 +90,13 @@ class Results:
             for name in sorted(self.entries["problem_set"].unique(), key=set_order)
         ]
 
-    @cached_property
+    @property
     def by_difficulty(self) -> pd.DataFrame:
-        return self.labelled(self.accuracy(["difficulty"]))
+        return self.labelled(self._by_difficulty)
+
+    @cached_property
+    def _by_difficulty(self) -> pd.DataFrame:
+        return self.accuracy(["difficulty"])
 
     @cached_property
     def problem_scores(self) -> pd.DataFrame:

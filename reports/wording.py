@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -54,6 +55,7 @@ def set_order(name: str) -> tuple[int, str]:
     return (list(_SET_TITLES).index(name) if name in _SET_TITLES else len(_SET_TITLES), name)
 
 
+@cache
 def phrase(code: str) -> str:
     """A stored code such as `ring_position` as words."""
     return _PHRASES.get(code) or nuclei(code.replace("_", " "))
@@ -113,7 +115,9 @@ def counted(count: float, noun: str) -> str:
 
 def one_line(text: object, limit: int = 200) -> str:
     """Text with no line breaks, control characters or direction overrides, cut to `limit`."""
-    line = " ".join("".join(mark if mark.isprintable() else " " for mark in str(text)).split())
+    line = str(text)
+    if not line.isprintable():
+        line = " ".join("".join(mark if mark.isprintable() else " " for mark in line).split())
     if len(line) <= limit:
         return line
     # The end of a solver's name holds its settings, so the middle gives way.

@@ -31,7 +31,7 @@ class _Setting:
 
 
 _SETTINGS = (
-    _Setting("prompt", "prompt", 2, "-T prompt=P1"),
+    _Setting("prompt", "prompt", 2, "-T prompt=cot"),
     _Setting("temperature", "temperature", 3, "--temperature 0"),
     _Setting("effort", "reasoning effort", 4, "--reasoning-effort low"),
 )
@@ -64,10 +64,15 @@ def accuracy_figures(results: Results, one_set: SetResults) -> Iterator[Figure]:
     where = {"problem_set": one_set.name}
     yield from _solvers(results.labelled(results.accuracy([], where)), one_set)
     for setting in _SETTINGS:
-        values = one_set.entries.groupby(["condition", "solver"])[setting.column].transform("nunique")
-        if varied := list(one_set.entries.loc[values > 1, "solver"].unique()):
-            rows = results.accuracy([setting.column, "difficulty"], {**where, "solver": varied})
-            yield _setting(results.labelled(rows.dropna(subset=setting.column)), setting, one_set)
+        series = [
+            results.accuracy(
+                [setting.column, "difficulty"],
+                {**where, "condition": condition, "entry": list(rows["entry"])},
+            )
+            for condition, rows in _comparable(one_set.entries, setting).groupby("condition")
+        ]
+        if series:
+            yield _setting(results.labelled(pd.concat(series)), setting, one_set)
     yield from _sizes(results.labelled(results.accuracy(["size"], where)), one_set)
     yield from _costs(results.labelled(one_set.entries.drop(columns="simulated")), one_set)
     yield from _heat_map(
@@ -76,6 +81,8 @@ def accuracy_figures(results: Results, one_set: SetResults) -> Iterator[Figure]:
 
 
 def _solvers(rows: pd.DataFrame, one_set: SetResults) -> Iterator[Figure]:
+    if len(rows) < 2:
+        return
     given = rows["condition"].str.contains("formula")
     both_ways = (given.groupby(rows["solver"]).nunique() > 1).any()
     yield figure_of(
@@ -88,6 +95,16 @@ def _solvers(rows: pd.DataFrame, one_set: SetResults) -> Iterator[Figure]:
         tidy(rows, *ESTIMATE),
         model.Intervals("solver", hue="condition" if len(one_set.conditions) > 1 else None),
     )
+
+
+def _comparable(entries: pd.DataFrame, setting: _Setting) -> pd.DataFrame:
+    """The entries that vary this setting with the others held fixed. Pooling the rest would confound them."""
+    entries = entries.dropna(subset=setting.column)
+    solver = ["condition", "solver"]
+    others = [other.column for other in _SETTINGS if other != setting]
+    values = entries.groupby([*solver, *others], dropna=False)[setting.column].transform("nunique")
+    most = values.groupby([entries[column] for column in solver]).transform("max")
+    return entries[(values > 1) & (values == most)]
 
 
 def _setting(rows: pd.DataFrame, setting: _Setting, one_set: SetResults) -> Figure:
@@ -103,7 +120,8 @@ def _setting(rows: pd.DataFrame, setting: _Setting, one_set: SetResults) -> Figu
         setting.column,
         "models",
         setting.title,
-        f"The other settings are pooled. After the paper's Figure {setting.paper_figure}.{selection}",
+        f"After the paper's Figure {setting.paper_figure}. It pools the runs that vary the {setting.noun} "
+        f"with the other settings held fixed.{selection}",
         f"{INTERVALS} {_attempts_in_points(rows)}",
         tidy(rows, setting.column, "difficulty", *ESTIMATE),
         model.Trends(
@@ -170,8 +188,8 @@ def _heat_map(rows: pd.DataFrame, one_set: SetResults) -> Iterator[Figure]:
         "heat-map",
         "models",
         EXPECTED["heat-map"].title,
-        "A pale stripe down the chart is a problem that defeats nearly everyone. White was not attempted.",
-        f"Share of attempts that are right. n = {len(places):,} problems, {rows['attempts'].sum():,} attempts.",
+        "A pale stripe down the chart is a problem that defeats nearly everyone.",
+        f"Share of right attempts. n = {len(places):,} problems, {rows['attempts'].sum():,} attempts.",
         tidy(rows, "column", "problem", "difficulty", "attempts", "accuracy"),
         model.HeatMap(named=one_set.shows_problems),
     )

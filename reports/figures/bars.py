@@ -40,11 +40,13 @@ def draw_intervals(canvas: Canvas, chart: model.Intervals, data: pd.DataFrame) -
         )
         centres = [part.mean() for part in np.split(places, np.cumsum(sizes)[:-1])]
         plot.set_yticks(centres, [axes.label(name) for name, _ in groups])
+        for centre, size in list(zip(centres, sizes, strict=True))[::2] if gap else ():
+            plot.axhspan(centre - (size + gap) / 2, centre + (size + gap) / 2, color="#f6f6f3", zorder=0)
         plot.set_ylim(places[-1] + 0.7, -0.7)
         plot.grid(axis="x")
         shown = significant if chart.ratios else percent
         notes = [
-            f"{shown(value)}  n = {number(n)}"
+            f"{shown(value)} (n = {number(n)})"
             for value, n in zip(rows[chart.value], rows[chart.n], strict=True)
         ]
         _add_notes(plot, list(places), notes)

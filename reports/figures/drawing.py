@@ -84,7 +84,7 @@ def _draw(canvas: Canvas, chart: model.Chart, data: pd.DataFrame) -> None:
 
 def _add_footnote(canvas: Canvas, figure: model.Figure) -> None:
     text = ("HOLDS SIMULATED DATA. " if figure.simulated else "") + one_line(figure.footnote, 600)
-    lines = textwrap.wrap(text, round(canvas.get_figwidth() * 17))
+    lines = textwrap.wrap(text, round(canvas.get_figwidth() * 18))
     room = 0.1 + 0.125 * len(lines)
     height = canvas.get_figheight() + room
     canvas.set_figheight(height)

@@ -79,10 +79,13 @@ def _figure_8(cells: pd.DataFrame, problems: list[Problem], one_set: SetResults)
         "figure-8",
         "errors",
         "The paper's four examples",
-        "The problems of the paper's Figure 8, with each solver's most common mistake in this store. The last "
-        "column is NMR-Challenge.com's most common mistake as the paper names it, drawn where the name is clear.",
+        "The problems of the paper's Figure 8, with each solver's most common mistake in this store. The "
+        "last column is NMR-Challenge.com's most common mistake as the paper names it, drawn where the "
+        "name is clear.",
         "Shading marks the difference from the key. Last column: Sharlin et al. 2025, another sample.",
-        pd.DataFrame([*_cells(_with_chosen_solvers(cells), shown, numbered=False), *website]),
+        pd.DataFrame([*_cells(_with_chosen_solvers(cells), shown, numbered=False), *website]).assign(
+            condition=wording.condition_title(one_set.conditions[0])
+        ),
         model.Gallery(),
     )
 
@@ -103,9 +106,12 @@ def _gallery(cells: pd.DataFrame, problems: Mapping[str, Problem], one_set: SetR
         "gallery",
         "errors",
         "The key beside each solver's top mistake",
-        "Small molecules on which the leading solvers most often gave a wrong isomer. Problem pages show every solver.",
+        "Small molecules on which the leading solvers most often gave a wrong isomer. Problem pages show "
+        "every solver.",
         "Shading marks the difference from the key.",
-        pd.DataFrame(_cells(cells, [problems[name] for name in chosen], numbered=True)),
+        pd.DataFrame(_cells(cells, [problems[name] for name in chosen], numbered=True)).assign(
+            condition=wording.condition_title(one_set.conditions[0])
+        ),
         model.Gallery(),
     )
 

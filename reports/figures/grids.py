@@ -7,6 +7,7 @@ import matplotlib.image
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import Patch
 
 from nmrbench.chem.drawing import molecule_png
 from nmrbench.reports import palette
@@ -23,12 +24,15 @@ def draw_heat_map(canvas: Canvas, chart: model.HeatMap, data: pd.DataFrame) -> N
     problems = data.drop_duplicates("problem").sort_values("column")
     grid = data.pivot(index="solver", columns="problem", values="accuracy")
     grid = grid.loc[data["solver"].unique(), problems["problem"]]
-    canvas.set_size_inches(axes.WIDTH, 1.35 + len(grid) * (0.3 if len(grid) < 8 else 0.17))
+    named = chart.named and len(problems) <= _MOST_NAMED_PROBLEMS
+    canvas.set_size_inches(
+        axes.WIDTH, (1.2 if named else 0.55) + len(grid) * (0.3 if len(grid) < 8 else 0.17)
+    )
     plot = canvas.subplots()
     colours = sns.blend_palette(["#f6ecd0", "#6baed6", "#08306b"], as_cmap=True).with_extremes(bad="white")
-    image = plot.imshow(grid.to_numpy(float), colours, vmin=0, vmax=1, aspect="auto", interpolation="none")
+    plot.imshow(grid.to_numpy(float), colours, vmin=0, vmax=1, aspect="auto", interpolation="none")
     plot.hlines([row + 0.5 for row in range(len(grid) - 1)], -0.5, len(problems) - 0.5, "white", linewidth=1)
-    plot.set_yticks(range(len(grid)), map(axes.label, grid.index), fontsize=8)
+    plot.set_yticks(range(len(grid)), [axes.label(name, 56) for name in grid.index], fontsize=8)
     plot.spines[:].set_visible(False)
     start = -0.5
     for difficulty, rows in axes.parts(problems, "difficulty"):
@@ -36,16 +40,15 @@ def draw_heat_map(canvas: Canvas, chart: model.HeatMap, data: pd.DataFrame) -> N
         plot.text(start, 1.01, heading, transform=plot.get_xaxis_transform(), va="bottom", size=8)
         plot.axvline(start, color="white", linewidth=2.5)
         start += len(rows)
-    if chart.named and len(problems) <= _MOST_NAMED_PROBLEMS:
+    if named:
         plot.set_xticks(range(len(problems)), [axes.label(name, 12) for name in grid], rotation=90, size=7)
     else:
         plot.set_xticks([])
     plot.set_xlabel("Problems, most often solved first")
-    scale = canvas.colorbar(
-        image, location="bottom", shrink=0.35, aspect=22, fraction=0.12 / canvas.get_figheight()
-    )
-    scale.ax.spines[:].set_visible(False)
-    axes.in_percent(scale.ax.xaxis, (0, 0.5, 1))
+    key = {f"{share:.0%}": colours(share) for share in (0.0, 0.25, 0.5, 0.75, 1.0)}
+    if grid.isna().any(axis=None):
+        key["not attempted"] = "white"
+    axes.add_legend(canvas, [Patch(facecolor=colour, edgecolor=palette.RULE) for colour in key.values()], key)
 
 
 def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
@@ -69,7 +72,7 @@ def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
             png = molecule_png(item["smiles"], highlight=marked, width=width, height=height)
             half = picture * width / height / 2 * 0.97
             extent = (centre - half, centre + half, top + picture * 0.97, top)
-            plot.imshow(matplotlib.image.imread(io.BytesIO(png)), extent=extent, interpolation="none")
+            plot.imshow(matplotlib.image.imread(io.BytesIO(png)), extent=extent)
         lines = [axes.label(line, letters + 4) for line in item["label"].split("; ")]
         drop = picture if is_known(item["smiles"]) else picture * 0.6
         plot.text(centre, top + drop, "\n".join(lines), ha="center", va="top", size=7, c=palette.SOFT)

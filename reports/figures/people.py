@@ -52,24 +52,27 @@ class Meeting:
 
     def figure(self, kind: str, caption: str, footnote: str, data: pd.DataFrame, chart: Chart) -> Figure:
         simulated = self.simulated or (kind != "outcomes" and self.scores(*self.models)["simulated"].any())
-        data = data.assign(simulated=simulated).reset_index(drop=True)
+        condition = wording.condition_title(self.condition)
+        data = data.assign(condition=condition, simulated=simulated).reset_index(drop=True)
         figure = figure_of(self.one_set, kind, "people", EXPECTED[kind].title, caption, footnote, data, chart)
-        scope = f"{self.label} on {self.one_set.title}, given {wording.condition_title(self.condition)}."
-        return replace(figure, name=f"{figure.name}-{self.name}", footnote=f"{scope} {footnote}")
+        return replace(
+            figure, name=f"{figure.name}-{self.name}", footnote=f"{self.label} on {figure.footnote}"
+        )
 
 
 def outcomes_figure(meeting: Meeting) -> Iterator[Figure]:
     rows = meeting.results.view("student_outcomes", **meeting.scope, cohort=meeting.cohort)
-    rows = rows.merge(participant_means(meeting)[["subset", "difficulty", "participants"]])
+    rows = rows.merge(participant_means(meeting)[["subset", "difficulty", "participants", "low", "high"]])
     if rows.empty:
         return
     rows = in_difficulty_order(rows).sort_values("subset", kind="stable")
     rows = rows.assign(group=rows["subset"].map(_GROUPS), difficulty=rows["difficulty"].map(_level))
     yield meeting.figure(
         "outcomes",
-        "After the paper's Figure 6. The top quartile is at or above the 75th percentile of accuracy, ties included.",
-        "n counts first attempts.",
-        rows[["group", "difficulty", *palette.STUDENT_OUTCOMES, "attempts", "participants"]],
+        "After the paper's Figure 6. The top quartile is at or above the 75th percentile of accuracy, ties "
+        "included.",
+        "Black lines are 95% intervals of the mean accuracy across people. n counts first attempts.",
+        rows[["group", "difficulty", *palette.STUDENT_OUTCOMES, "low", "high", "attempts", "participants"]],
         model.Shares(
             "difficulty", palette.STUDENT_OUTCOMES, "Share of first attempts", n="attempts", panel="group"
         ),
@@ -98,9 +101,11 @@ def versus_figure(meeting: Meeting) -> Iterator[Figure]:
     )
     yield meeting.figure(
         "versus",
-        "After the paper's Figure 7B, on the problems that the cohort answered. Choosing the top quartile on the "
-        "answers that then score it flatters it. The split-half estimate chooses on one half and scores on the other.",
-        f"{INTERVALS} n counts attempts. The top quartile's rows are means across people, and their n counts people.",
+        "After the paper's Figure 7B, on the problems that the cohort answered. Choosing the top quartile "
+        "on the answers that then score it flatters it. The split-half estimate chooses on one half and "
+        "scores on the other.",
+        f"{INTERVALS} n counts attempts. The top quartile's rows are means across people, and their n "
+        "counts people.",
         rows[["difficulty", "solver", "group", *ESTIMATE[:3], "n"]],
         model.Intervals("solver", hue="group", panel="difficulty", n="n"),
     )
@@ -120,7 +125,8 @@ def agreement_figure(meeting: Meeting, correlations: dict[str, float]) -> Iterat
     yield meeting.figure(
         "agreement",
         "Each point is a problem. Above the diagonal, the model did better than the people.",
-        "Share of right attempts, with a little scatter added. ρ is Spearman's correlation. n counts the problems drawn.",
+        "Share of right attempts, with a little scatter added. ρ is Spearman's correlation. n counts the "
+        "problems drawn.",
         rows[["cohort", "solver", *named, "difficulty", *columns]],
         model.Agreement("solver"),
     )
@@ -131,9 +137,10 @@ def odds_figure(meeting: Meeting, odds: pd.DataFrame) -> Figure:
     cited = [citations.published_odds()] if meeting.one_set.name == NMR_CHALLENGE else []
     return meeting.figure(
         "odds-ratios",
-        "Right of the line, the model beats the people. These are conditional effects and not accuracies."
+        "Right of the line, the model beats the people. These are effects, not accuracies."
         + (" The published ratios are against 140 undergraduates, who are another sample." if cited else ""),
-        "Logistic regression with random intercepts for problem and solver. Bars are 95% intervals. n counts observations.",
+        "Logistic regression with random intercepts for problem and solver. Bars are 95% intervals. n "
+        "counts observations.",
         pd.concat([odds, *cited]),
         citations.ODDS_CHART,
     )
@@ -151,7 +158,8 @@ def ranks_figure(meeting: Meeting) -> Iterator[Figure]:
     rows = rows.assign(solver=rows["solver"].map(meeting.models))
     yield meeting.figure(
         "mistake-ranks",
-        "Where each model's most common mistake stands among the cohort's. A small cohort leaves many mistakes unseen.",
+        "Where each model's most common mistake stands among the cohort's. A small cohort leaves many "
+        "mistakes unseen.",
         "n counts problems whose top mistake does not have a wrong formula.",
         as_shares(rows[["solver", "category", "share", "n"]], "category", palette.MISTAKE_RANKS),
         citations.RANKS_CHART,

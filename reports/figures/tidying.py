@@ -28,6 +28,8 @@ def figure_of(
     data: pd.DataFrame,
     chart: Chart,
 ) -> Figure:
+    conditions = data["condition"].unique()
+    given = f", given {conditions[0]}" if len(conditions) == 1 else ""
     return Figure(
         f"{slug(one_set.name)}-{kind}",
         kind,
@@ -35,7 +37,7 @@ def figure_of(
         topic,
         title,
         caption,
-        f"{one_set.scope} {footnote}",
+        f"{one_set.title}{given}. {footnote}",
         data,
         chart,
         simulated=bool(data["simulated"].any()),

@@ -3,7 +3,7 @@ WITH texts AS (
     SELECT problem_id, entry, outcome, response, sum(weight)::BIGINT AS n
     FROM responses
     WHERE problem_set = $problem_set AND solver_kind NOT IN ('human', 'simulated', 'algorithm')
-        AND contains(response, ' ')
+        AND form <> 'ranked' AND contains(response, ' ')
     GROUP BY ALL
 ),
 placed AS (

@@ -29,9 +29,7 @@ def command(
     try:
         problem_set = problems.load("nmr_challenge")
     except DataUnavailableError as error:
-        _say(
-            f"{error}\nUsing the practice set in its place. Its spectra are simulated, so the score is not ranked."
-        )
+        _say(f"{error}\nUsing the practice set instead. It is simulated, so the score is not ranked.")
         problem_set = problems.load("practice")
     _say(f"1/3 Solving {problem_set.name} with the built-in engine, through Inspect.")
     logs = _evaluate(problem_set.name, db.expanduser().parent / "logs", limit)
