@@ -55,5 +55,6 @@ def _submit_scored(state: TaskState, solver: str, candidates: list[Candidate]) -
     if candidates:
         evidence = f"{candidate_table(candidates)}\n\n{peak_atom_table(candidates[0].verification)}"
         transcript().info(evidence, source=solver)
+        state.metadata["confidence"] = candidates[0].confidence
     state.metadata["engine_version"] = ENGINE_VERSION
     return submit(state, solver, [candidate.smiles for candidate in candidates])

@@ -29,7 +29,7 @@ _BATCH = 2000
 _MAX_BAD_ROWS = 1000
 
 
-def _spectrum_headers(isotope: str, word: str) -> tuple[str, ...]:
+def spectrum_headers(isotope: str, word: str) -> tuple[str, ...]:
     element = isotope[-1]
     stems = (isotope, element, f"{element}{isotope[:-1]}", word)
     endings = ("", " text", " peaks", " spectrum", " data", " shifts", " shift", " chemical shifts", " list")
@@ -49,8 +49,8 @@ _COLUMNS = {
         "compound",
         "molecule",
     ),
-    "h": _spectrum_headers("1H", "proton"),
-    "c": _spectrum_headers("13C", "carbon"),
+    "h": spectrum_headers("1H", "proton"),
+    "c": spectrum_headers("13C", "carbon"),
     "formula": ("molecular formula", "mf"),
     "difficulty": ("level",),
     "solvent": (),
