@@ -29,14 +29,14 @@ _BATCH = 2000
 _MAX_BAD_ROWS = 1000
 
 
-def spectrum_headers(isotope: str, word: str) -> tuple[str, ...]:
+def _spectrum_headers(isotope: str, word: str) -> tuple[str, ...]:
     element = isotope[-1]
     stems = (isotope, element, f"{element}{isotope[:-1]}", word)
     endings = ("", " text", " peaks", " spectrum", " data", " shifts", " shift", " chemical shifts", " list")
     return tuple(f"{stem}{nmr}{ending}" for ending in endings for nmr in (" NMR", "") for stem in stems)
 
 
-_COLUMNS = {
+COLUMNS = {
     "id": ("problem id", "problem", "compound id", "sample id", "uuid", "no", "number"),
     "smiles": ("isomeric smiles", "canonical smiles", "key smiles", "target smiles", "true smiles"),
     "structure": ("answer", "key", "target", "inchi", "molfile"),
@@ -49,8 +49,8 @@ _COLUMNS = {
         "compound",
         "molecule",
     ),
-    "h": spectrum_headers("1H", "proton"),
-    "c": spectrum_headers("13C", "carbon"),
+    "h": _spectrum_headers("1H", "proton"),
+    "c": _spectrum_headers("13C", "carbon"),
     "formula": ("molecular formula", "mf"),
     "difficulty": ("level",),
     "solvent": (),
@@ -100,7 +100,7 @@ def read_problems(
     path: Path, *, need_spectra: bool = True, on_progress: Callable[[int, int], None] | None = None
 ) -> tuple[Problem, ...]:
     """Every problem in a table, audited. One bad row refuses the file, so that no set is silently smaller."""
-    table = read_table(path, _COLUMNS, keep_bad_rows=True)
+    table = read_table(path, COLUMNS, keep_bad_rows=True)
     _check_columns(path, table, need_spectra)
     problems: list[Problem] = []
     bad_rows = list(table.bad_rows)
@@ -128,7 +128,12 @@ def _check_columns(path: Path, table: Table, need_spectra: bool) -> None:
         raise InputError(f"{path} has format {newer.pop()}, which needs a newer nmrbench than this one.")
     if not any(name in table for name in ("smiles", "structure", "name")):
         raise InputError(f"{path} needs a column named smiles, name or structure.")
-    if need_spectra and "h" not in table and "c" not in table:
+    if need_spectra:
+        check_spectrum_columns(path, table)
+
+
+def check_spectrum_columns(path: Path, table: Table) -> None:
+    if "h" not in table and "c" not in table:
         raise InputError(f"{path} needs a column of peaks named 1H NMR, 13C NMR or both.")
     # A misnamed spectrum would otherwise make every problem harder with no word said.
     unread = [header for header in table.unused_headers if re.search(r"(?i)nmr|1h|13c|¹h|¹³c", header)]
