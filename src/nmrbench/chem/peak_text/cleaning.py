@@ -50,7 +50,7 @@ _AFTER_OPENING = re.compile(
     r"|(?P<next>δ|(?:[,;:] ?| )-?(?:\d+\.\d++(?! ?(?:M?Hz|H))|\d[\d,-]*+ \()|[,;.:] ?\w+[- ]?NMR)"
 )
 _UNOPENED_HEADING = re.compile(r"(?<=NMR)(?=[^()\[\]]{1,60}\)[ :;,]*δ)")
-_SHIFT_IN_BRACKET = re.compile(r"[(\[] ?(?:δ ?[HCc]?[ :=]*)?-?\d+\.\d++(?! ?(?:M?Hz|[HT%]|mg|g\b))")
+_SHIFT_IN_BRACKET = re.compile(r"[(\[] ?(?:δ ?[HCc]?[ :=]*)?-?\d+\.\d++(?! ?(?:M?Hz|[HT%]|: ?\d|mg|g\b))")
 _WRAPPED = re.compile(
     rf"(?P<owner>(?:\d(?: ?ppm)?,?|J|\b[dtq]+) ?)?(?P<bracket>{BRACKET})(?(owner)(?: ?{BRACKET})*)"
 )

@@ -47,9 +47,10 @@ _INTEGRAL_IN_TEXT = re.compile(
     rf"(?:^|(?<=[ +=a-z]))(?<!\d ){_TIMES}({_NUMBER}) ?(?:(?:x ?)?(?:Ar-?|arom\w*\.? ?))?"
     r"(?:H(?![z\d])|protons?)()"
 )
+_COMMA_IN_INTEGRAL = re.compile(r"(?<=[a-z], \d),(?=\d\d? ?H(?:,|$))")
 _SPLIT_INTEGRAL = re.compile(r"(?<=[ (])(\d+), ?H(?=,|$)")
 _CARBONS = re.compile(
-    r"(\d{1,2}) ?(?:x ?(?:\D.*|\d+'*-C.*)?|(?:Ar-?|arom\w*\.? ?|[ON])?(?:C|carbons?|overlap|signals|peaks).*)"
+    r"(\d{1,2}) ?(?:x ?(?:\D.*|\d+'*-C.*)?|(?:Ar-?|arom\w*\.? ?|[ON])?(?:C|carbons?|overlap|signals|peaks)(?!.*(?:missing|not )).*)"
     r"|(?:.*[^\d ] ?|)x ?(\d{1,2})"
 )
 _RUN_ON = re.compile(r"[\d.]+ ?[HC]\b| \(.*|(?<=\b[sdtqm]) [A-Z].*|(?<=\b[dtq]{2}) [A-Z].*")
@@ -86,6 +87,7 @@ class Description(NamedTuple):
 def describe(text: str, nucleus: Nucleus) -> Description:
     """Read the inside of a bracket. Anything unknown is an assignment, unless it could be a shift."""
     text = _SPLIT_INTEGRAL.sub(r"\1H", _AREA.sub(r"\1H", text))
+    text = _COMMA_IN_INTEGRAL.sub(".", text)
     rest, couplings = _take_couplings(_REMARK.sub("", text))
     parts = _parts(rest)
     multiplicity, broad, signals = _multiplicity(parts)

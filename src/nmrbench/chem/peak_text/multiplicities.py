@@ -46,7 +46,7 @@ def read_multiplicity(text: str) -> tuple[str | None, bool, int] | None:
     if len(text) > 60:
         return None
     if _SECOND_ORDER.fullmatch(text):
-        return "m", False, 1
+        return "m", False, 2 if text.startswith("AB") else 1
     # Capitals are atoms, as in "Br", "H" and "Ph", except where a whole pattern is written in them.
     if not text.islower() and not re.fullmatch(
         r"(?:[Bb]r\.? ?)?(?:[SDTQM]|DD|[A-Z][a-z]{5,}|[a-z]+)\.?", text

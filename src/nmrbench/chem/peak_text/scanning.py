@@ -22,6 +22,8 @@ _NOT_A_SHIFT = "|".join(
         BRACKET,
         COUPLING,
         WIDTH,
+        # A ratio, and a citation.
+        rf"{_PLAIN}:\d(?:\.\d)?(?![\d.])|(?<=[a-z]{{4}})\.\d++(?:[,-]\d++)*+(?!\.\d)",
         rf"[dtqp]{{1,5}},? {_HERTZ_RUN}",
         rf"{_PLAIN}(?:-{_PLAIN})? ?(?:{_UNIT}|H\b)",
         r"δ[HC]?|ppm|and",
@@ -48,7 +50,8 @@ _SCANNED_DELTA = {
 }
 
 _DECIMAL = r"\d{1,3}\.\d{1,4}"
-_ORDINARY_SIGNAL = rf"{_DECIMAL}(?: ?- ?{_DECIMAL})?(?: \([A-Za-z\d](?:[A-Za-z\d,= ]|(?<=\d)\.(?=\d))*+\))?"
+_ORDINARY_BRACKET = r" \([A-Za-z\d](?:[A-Za-z\d,= ]|(?<=\d)\.(?=\d)){0,100}+\)"
+_ORDINARY_SIGNAL = rf"{_DECIMAL}(?: ?- ?{_DECIMAL})?(?:{_ORDINARY_BRACKET})?"
 _ORDINARY_LIST = re.compile(
     rf"(?:(1H|13C)[ -]NMR \(\d+ MHz, [\w-]+\):? δ )?((?:{_ORDINARY_SIGNAL}(?:, |(?: ppm)?\.?$))++)", re.ASCII
 )

@@ -15,7 +15,7 @@ UNDESCRIBED = Description()
 
 _ENDS = re.compile(r"(-?) ?([\d.,]+)(?:(?: ?ppm)?( ?(?:-|~|to) ?)(-?) ?([\d.,]+))?")
 _BRACKET = re.compile(BRACKET)
-_DECIMAL = re.compile(r"-?\d+\.\d+")
+_TWIN = re.compile(r"(?:(?:minor|major|rot)[a-z .]{0,16}:? )?(-?\d+\.\d+)")
 _OPEN_COUPLING = re.compile(rf"(?:{COUPLING}(?<!Hz),|^,? [dtq]{{1,4}}) $")
 _FILLER = re.compile(r"^ ?(?:ppm|p\.p\.m\.)|\*")
 _GLUED = re.compile(r"(?!ppm|and|to|major|minor|br|[a-fmqst]+\b)\w")
@@ -84,9 +84,9 @@ def _describe_gap(gap: str, pattern: str, nucleus: Nucleus) -> tuple[Description
     outside = [re.sub(r"[)\]}]", ",", text) for text in _BRACKET.split(gap)]
     inside = [_inside(bracket) for bracket in _BRACKET.findall(gap)]
     twin = None
-    if inside and not outside[0].strip() and _DECIMAL.fullmatch(inside[0]):
-        twin = float(inside.pop(0))
-        del outside[0]
+    if inside and not outside[0].strip() and (match := _TWIN.fullmatch(inside[0])):
+        twin = float(match[1])
+        del inside[0], outside[0]
     if len(inside) > 1:
         _check_one_signal(inside, outside, nucleus)
     description = describe(", ".join([pattern, outside[0], *inside, *outside[1:]]).strip(", "), nucleus)
@@ -102,7 +102,7 @@ def _check_one_signal(inside: list[str], outside: list[str], nucleus: Nucleus) -
     brackets = [
         describe(text, nucleus)
         for text, before in zip(inside, outside, strict=False)
-        if not _DECIMAL.fullmatch(text) and not _SENTENCE.search(text) and "observed" not in before
+        if not _TWIN.fullmatch(text) and not _SENTENCE.search(text) and "observed" not in before
     ]
     if sum(bool(one.multiplicity) for one in brackets) > 1 or sum(bool(one.protons) for one in brackets) > 1:
         raise UnreadableError("the second bracket follows no shift")
