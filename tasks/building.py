@@ -23,6 +23,8 @@ from nmrbench.tasks.masking import MaskedReferences
 from nmrbench.tasks.parameters import Parameters
 from nmrbench.tasks.prompting import Prompt, load_prompt
 
+_NEARLY_ALL = 0.999
+
 
 def build_task(name: str, source: str | Path, parameters: Parameters) -> Task:
     """The task `nmrbench/<name>` over a built-in set or a user's file."""
@@ -54,8 +56,8 @@ def build_task(name: str, source: str | Path, parameters: Parameters) -> Task:
         setup=open_case(MaskedReferences(problem_set)),
         solver=_default_solver(model),
         scorer=structure_match(expect=parameters.answer),
-        # Together these keep a sample that failed in the denominator.
-        fail_on_error=False,
+        # A sample that failed stays in the denominator. If all fail, as with a wrong key, so does the run.
+        fail_on_error=_NEARLY_ALL,
         score_on_error=True,
         # With no model, the cores set the pace and not a provider's connections.
         max_samples=2 * workers if model == NO_MODEL else None,

@@ -18,7 +18,7 @@ PLAIN_LLM = "generate"
 MAX_CELLS = 10_000
 
 _FILE_PARAMETERS = ("file", "prompt", "library", "organisms")
-# Getting to know a model that is missing from Inspect's table would load its weights or start a server.
+# Asking Inspect about a model of these would load its weights or start a server.
 _LOCAL_PROVIDERS = ("hf", "vllm", "vllm-completions", "sglang", "transformer_lens", "nnterp")
 
 
@@ -117,9 +117,9 @@ def _sampling(
         if values and not taken:
             advice = "" if getattr(model, switch) is False else f" If it takes them, set {switch} = true."
             skipped.append(f"`{axis}` is skipped for {model.name}.{advice}")
-    temperatures = sweep.temperatures if takes_temperature else []
-    efforts = sweep.efforts if takes_effort else []
-    return product([*temperatures] or [None], [*efforts] or [None])
+    temperatures: list[float | None] = list(sweep.temperatures) if takes_temperature else []
+    efforts: list[ReasoningEffort | None] = list(sweep.efforts) if takes_effort else []
+    return product(temperatures or [None], efforts or [None])
 
 
 def _calls(choice: Choice, folder: Path) -> Iterator[Call]:

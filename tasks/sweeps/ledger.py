@@ -51,7 +51,7 @@ def read_ledger(folder: Path, *, tidy: bool = False) -> dict[str, Record]:
     """By cell. To `tidy` is to recover the samples of a killed run, and to delete the logs they supersede."""
     logs: dict[str, list[tuple[Path, EvalLog]]] = {}
     for path in sorted(folder.glob("*.eval"), key=lambda path: path.stat().st_mtime_ns):
-        header = read_eval_log(path, header_only=True)
+        header = _header(path)
         if key := (header.eval.metadata or {}).get(CELL_KEY):
             if tidy and header.status == "started":
                 with suppress(RecoveryNotAvailable):
@@ -87,6 +87,14 @@ def sole_use(folder: Path) -> Iterator[None]:
             except OSError:
                 pass  # Some cluster file systems have no locks.
         yield
+
+
+def _header(path: Path) -> EvalLog:
+    try:
+        return read_eval_log(path, header_only=True)
+    except Exception as error:
+        # A cut file fails in zip, zstd, JSON or validation, each with errors of its own.
+        raise NmrbenchError(f"{path} is damaged. Move it away, and its cell will run again.") from error
 
 
 def _record(path: Path, header: EvalLog) -> Record:

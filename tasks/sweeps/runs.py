@@ -123,6 +123,8 @@ def _run(sweep: Sweep, cell: Cell, template: Task) -> Run:
         solver=_solver(cell.solver),
         config=config,
         epochs=epochs,
+        # The sweep itself reports failed samples, and tries them again on its next run.
+        fail_on_error=False,
         # So that the eval set tells logs apart just as the key does.
         version=f"{template.version}-{key}",
         token_limit=sweep.sample_token_limit,

@@ -2,7 +2,6 @@ import re
 
 import pytest
 from inspect_ai.agent import react
-from inspect_ai.solver import SolverSpec
 from inspect_ai.util import registry_create
 from rdkit import Chem
 from support.scripted import PROBLEMS, in_turn, metrics, openai_server, run, scripted, served, write_problems
@@ -134,5 +133,5 @@ def test_the_controls_use_an_open_library(file, tmp_path):
     ]
     assert guesses[0] == guesses[1]
     assert guesses[0].count("Cl") >= 3
-    blind = run(custom(file, formula=False), tmp_path, solver=SolverSpec("nmrbench/formula_guess"))
+    blind = run(custom(file, formula=False), tmp_path, solver=formula_guess(), fail_on_error=False)
     assert "needs -T formula=true" in blind.samples[0].error.message

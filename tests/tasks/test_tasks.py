@@ -112,7 +112,7 @@ def test_the_engine_never_takes_the_name_of_a_model_that_was_also_given(file, tm
 def test_each_task_runs_with_a_scripted_model(request, tmp_path, name, arguments, problem_set):
     if name != "practice":
         request.getfixturevalue("published_data")
-    model = scripted(lambda _: "<answer>\n1. C\n2. CC\n</answer>")
+    model = scripted(lambda _: "<answer>\n1. CCCCCCCN\n2. CCCN\n</answer>")
     log = run(f"nmrbench/{name}", tmp_path, task_args=arguments, model=model, limit=1)
     info = run_info(log)
     assert (info.problem_set, info.data_version) == (problem_set, problems.load(problem_set).version)
@@ -148,12 +148,14 @@ def test_keys_score_in_full_and_isomers_score_nothing(published_data, tmp_path):
             state.target.text
         )
 
-    def correct(answer):
-        return round(112 * metrics(run(nmr_challenge(), tmp_path, solver=submits(answer)))["accuracy"])
+    def correct(answer, **parameters):
+        return round(
+            112 * metrics(run(nmr_challenge(**parameters), tmp_path, solver=submits(answer)))["accuracy"]
+        )
 
-    assert correct(lambda state: state.target.text) == 112
+    assert correct(lambda state: state.target.text, answer="smiles") == 112
     assert correct(lambda state: by_id[state.sample_id].name) >= 108
-    assert correct(isomer) == 0
+    assert correct(isomer, answer="smiles") == 0
 
 
 def test_without_the_formula_nothing_gives_absolute_counts(file):
@@ -228,3 +230,9 @@ def test_the_entry_point_imports_no_chemistry():
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []
     )
+
+
+def test_a_run_in_which_every_sample_fails_has_failed(file, tmp_path):
+    with openai_server(lambda _: 400) as (url, _):
+        (log,) = inspect_ai.eval(custom(file), model=served(url), display="none", log_dir=str(tmp_path))
+    assert (log.status, metrics(log)["error"]) == ("error", 1)

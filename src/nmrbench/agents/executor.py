@@ -50,6 +50,8 @@ class Orders:
 class Executor:
     def __init__(self, case: Case, settings: AgentSettings) -> None:
         self.pool = Pool()
+        self.unscored: list[str] = []
+        """Proposals with the right formula that the engine could not score, such as ions."""
         self._case = case
         self._settings = settings
         self._bench = Workbench(case.evidence)
@@ -95,9 +97,12 @@ class Executor:
                 for atom in mol.GetAtoms():
                     atom.SetAtomMapNum(0)
                 usable.append(to_smiles(mol))
-        return await self._step(
+        step = await self._step(
             source, tuple(structures), lambda: self._bench.rank(usable), " ".join(refusals)
         )
+        if step.failure:
+            self.unscored += [smiles for smiles in usable if smiles not in self.unscored]
+        return step
 
     async def _retrieve(self, count: int) -> Step:
         async def retrieve() -> list[Candidate]:

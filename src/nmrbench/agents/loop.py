@@ -166,7 +166,12 @@ class AgentRun:
         state.store.set(TRACE_KEY, trace.model_dump(mode="json"))
         state.metadata["accepted"] = trace.accepted
         remark = "Accepted by the verifier." if trace.accepted else f"Unaccepted (stopped by: {trace.stop})."
-        submit(state, "nmrbench/nmr_agent", [each.smiles for each in candidates], remark)
+        submit(
+            state,
+            "nmrbench/nmr_agent",
+            [*(each.smiles for each in candidates), *self._executor.unscored],
+            remark,
+        )
 
 
 def _check_references(review: Review, shown: list[Candidate]) -> None:

@@ -17,7 +17,7 @@ from nmrbench.agents.wording import describe
 from nmrbench.chem import Evidence
 from nmrbench.elucidation import Candidate, Library, rank
 from nmrbench.elucidation.knowledge import CaseMemory, KnowledgeGraph
-from nmrbench.errors import NmrbenchError
+from nmrbench.errors import InputError, NmrbenchError
 
 # A chemist at a terminal should hear of a dead server, where a benchmark would wait for it.
 _RETRIES = 3
@@ -57,6 +57,8 @@ def elucidate(
 ) -> Elucidation:
     """Nothing is masked here. The transcript is kept only if `log_dir` is given."""
     settings = AgentSettings.checked({"effort": effort, "seed": seed, "organisms": organisms})
+    if memory and not memory.expanduser().is_dir():
+        raise InputError(f"There is no folder {memory}. `nmrbench verify --remember` makes one.")
     if organisms:
         # A table that cannot be read is the user's to mend, not a failure for the agent to work around.
         KnowledgeGraph.open([organisms], published=False)
