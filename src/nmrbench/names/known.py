@@ -83,7 +83,7 @@ def name_key(name: str) -> str:
     return name.lower().translate(_SPACING)
 
 
-def without_locants(name: str) -> str:
+def _without_locants(name: str) -> str:
     return _LOCANTS.sub("", name.lower())
 
 
@@ -128,7 +128,11 @@ def _build() -> sqlite3.Connection:
         listed = [(0, cas), (0, systematic), (0, common), *enumerate(synonyms, 1)]
         index.executemany(sql["add_name"], [(name_key(name), number, place) for place, name in listed])
         for name in (systematic, common, *synonyms[:_OWN_SYNONYMS]):
-            if "-" in name and len(name) < 50 and (stem := name_key(without_locants(name))) != name_key(name):
+            if (
+                "-" in name
+                and len(name) < 50
+                and (stem := name_key(_without_locants(name))) != name_key(name)
+            ):
                 index.execute(sql["add_stem"], (stem, number))
     index.commit()
     return index

@@ -43,7 +43,7 @@ _ON_A_RING = re.compile(r"Connection of \S+ to (?!(?:meth|eth|prop|but|pent|hex|
 # Nobody means an acetal, aminal, allene or peroxide without saying so: dioxane is not 1,3-dioxane.
 _OTHER_CLASS = Chem.MolFromSmarts("[$([CX4]([O,N,S])[O,N,S,F,Cl,Br,I]),$(C(=C)=C),$(OO)]")
 
-_AROMATIC_PARENT = re.compile("benz|phen|anil|anis|tolu|xyl|naphth|pyri|quinol", re.IGNORECASE)
+_AROMATIC_PARENT = re.compile("benz|phen|anil|anis|tol[uy]|cumen|xyl|naphth|pyri|quinol", re.IGNORECASE)
 _SATURATION = re.compile(r"hydro(?!x)|\dH|cyclo|dien|one|oxo|spiro|ylidene|pyran|chrom|fluoren|inden", re.I)
 _BROKEN_ARENE = Chem.MolFromSmarts("[$([CX4H0]1*=**=**1),$([CX4H0]1*=***=*1)]")
 _ALDEHYDE = Chem.MolFromSmarts("[CH,CH2]=O")
@@ -102,7 +102,7 @@ def _read(name: str) -> Resolution:
         return unresolved("No structure can bear its groups at those locants.", Route.OPSIN)
     if "-]" in reading.smiles and Chem.GetFormalCharge(structure.mol) < 0:
         return _from_anion(name, parse.smiles)
-    if known.without_locants(name) == name.lower():
+    if not re.search(r"\d", name):
         return _checked(name, reading, structure)
     return reading
 
@@ -148,7 +148,11 @@ def _established(name: str, warning: str, formula: str) -> Resolution:
 def _checked(name: str, reading: Resolution, structure: Structure) -> Resolution:
     """OPSIN gives no warning when it picks a locant by default ("picoline") or misreads a trivial name."""
     listings, isomers = known.listings_of(name), known.compounds_named_with_locants(name)
-    if _SUBSTITUTED_CHAIN.search(name) and not any(listing.place <= 1 for listing in listings):
+    if (
+        "-" not in name
+        and _SUBSTITUTED_CHAIN.search(name)
+        and not any(listing.place <= 1 for listing in listings)
+    ):
         return replace(_NEEDS_LOCANTS, formula=structure.formula)
     if not listings and not isomers:
         return reading

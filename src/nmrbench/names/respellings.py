@@ -24,6 +24,12 @@ _TIDYING = [
         (r"(?:2,2'-)?\b((?:di)?thio|seleno|imino|sulfonyl)diglycol(ic|ate)", r"2,2'-\1diacet\2"),
         # In an amide or imine a small n is a miswritten N, which OPSIN would take for "normal".
         (r"(^|[a-z)]-)n-(?=[a-z(\[]\S*(?:yl|oxy)\S*(?:[a-z]amide|imine|aniline|urea)$)", r"\1N-"),
+        # In 4-chloromethylbenzene the locant shows that the two groups are apart, and OPSIN would join them.
+        (
+            r"^((?:[2-6](?:,[2-6])*|[omp])-(?:di|tri)?"
+            r"(?:fluoro|chloro|bromo|iodo|nitro|amino|hydroxy|m?ethoxy))((?:m?ethyl|amino|m?ethoxy)benzene)$",
+            r"\1-1-\2",
+        ),
         # These say that stereochemistry is left open.
         (
             r"\((?:\+/?-|rac|RS|R/S|E/Z|EZ|Z/E|cis/trans)\)[ -]?|\b(?:racemic|rac|d,?/?l|cis/trans|E/Z)[ -]",
