@@ -6,6 +6,7 @@ The submissions are made up: 20,000 distinct structures for NMR-Challenge, 11 fo
 """
 
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -56,7 +57,7 @@ def submissions(rows: int) -> pd.DataFrame:
 
 
 def row_by_row(file: Path, rows: int) -> float:
-    """Seconds a row, for less than we do: it reads no names, classifies no errors and stores nothing."""
+    """CPU seconds a row, for less than we do: it reads no names, classifies no errors and stores nothing."""
     keys = {problem.id: problem.smiles for problem in problems.load("nmr_challenge")}
     morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2)
 
@@ -68,14 +69,18 @@ def row_by_row(file: Path, rows: int) -> float:
             DataStructs.TanimotoSimilarity(*map(morgan.GetFingerprint, mols)),
         )
 
-    start = time.perf_counter()
+    start = time.process_time()
     pd.read_csv(file, nrows=rows, dtype=str).apply(grade, axis=1)
-    return (time.perf_counter() - start) / rows
+    return (time.process_time() - start) / rows
 
 
-def run_measured(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the peak memory in GB of the command with its workers."""
-    start, peak = time.perf_counter(), 0
+def children_cpu() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def run_measured(*arguments: object) -> tuple[float, float, float]:
+    """Seconds, CPU seconds, and the peak memory in GB of the command with its workers."""
+    start, cpu, peak = time.perf_counter(), children_cpu(), 0
     program = [sys.executable, "-c", "from nmrbench.cli import main; main()", *map(str, arguments)]
     command = psutil.Popen(program, stdout=subprocess.DEVNULL)
     while command.poll() is None:
@@ -83,10 +88,10 @@ def run_measured(*arguments: object) -> tuple[float, float]:
             peak = max(peak, sum(each.memory_info().rss for each in [command, *command.children(True)]))
         except psutil.NoSuchProcess:
             continue
-        time.sleep(0.1)
+        time.sleep(0.2)
     if command.returncode:
         raise SystemExit("The import failed.")
-    return time.perf_counter() - start, peak / 1e9
+    return time.perf_counter() - start, children_cpu() - cpu, peak / 1e9
 
 
 def view_seconds(db: Path) -> dict[str, float]:
@@ -111,10 +116,10 @@ if __name__ == "__main__":
             print(f"{size:,} rows, {table['structure'].nunique():,} structures")
             del table
             baseline = size * row_by_row(file, min(size, BASELINE_ROWS))
-            seconds, memory = run_measured(
+            seconds, cpu, memory = run_measured(
                 "add-humans", file, "--cohort", "made-up", "--set", "nmr_challenge", "--db", db
             )
-            print(f"  add-humans   {seconds:8.1f} s  {memory:.2f} GB")
+            print(f"  add-humans   {seconds:8.1f} s  ({cpu:.1f} s of CPU)  {memory:.2f} GB")
             print(
                 f"  row by row   {baseline:8.1f} s  (from {BASELINE_ROWS:,}) {baseline / seconds:.1f} times"
             )

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from nmrbench import scorers
 from nmrbench.analysis.importing.records import Form, Progress, no_progress
+from nmrbench.analysis.importing.wrong_formulas import grade_wrong_formulas
 from nmrbench.analysis.store import Store, sql_text
 from nmrbench.names import Expect, Resolution, Route, Status
 from nmrbench.names.resolver import Resolver
@@ -104,6 +105,7 @@ def grade_pending(store: Store, progress: Progress, resolver: Resolver | None = 
         )
     store.execute(sql_text("grade_verdicts"), [version])
     resolver = resolver or _StoreResolver(store)
+    grade_wrong_formulas(store, resolver, version)
     pending = [_Pending(*row) for row in store.execute(sql_text("ungraded")).fetchall()]
     groups = [list(group) for _, group in groupby(pending, lambda answer: answer[:2])]
     batches = [group[start : start + _BATCH] for group in groups for start in range(0, len(group), _BATCH)]

@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -11,6 +12,7 @@ from support.stores import STRUCTURES, isomer, key, write_rows
 
 from nmrbench import scorers
 from nmrbench.analysis import Store, StoreError, leaderboard, regrade
+from nmrbench.analysis.importing import wrong_formulas
 from nmrbench.analysis.store import view_descriptions
 
 # Stops when its rows are written and only the grading and the commit remain.
@@ -86,6 +88,30 @@ def test_a_new_grader_regrades_what_the_store_holds(bench, monkeypatch):
     monkeypatch.setattr(scorers, "GRADER_VERSION", "next")
     assert "graded again" in bench.predictions("new", [("p2", key("p2"))]).notes[0]
     assert bench.rows("SELECT DISTINCT grader_version FROM attempts") == [("next",)]
+
+
+def test_the_short_cut_for_shared_structures_grades_as_the_grader_does(bench, monkeypatch):
+    texts = [
+        *chain(*STRUCTURES.values()),
+        "pentan-3-one",
+        "CCC[NH3+].[Cl-]",
+        "CCCN",
+        "C[C@H](N)O",
+        "gribble",
+        "",
+    ]
+    with Path(bench.problems).open("a") as file:
+        file.write("salt,CCC[NH3+].[Br-],1.2 (3H),easy\n")
+    bench.humans([("a", id, text) for id in [*STRUCTURES, "salt"] for text in texts])
+    expected = bench.rows("FROM grades ORDER BY answer_id")
+    asked, grade_many = [], scorers.grade_many
+    monkeypatch.setattr(wrong_formulas, "WORTHWHILE_PAIRS", 1)
+    monkeypatch.setattr(
+        scorers, "grade_many", lambda pairs, **how: asked.extend(pairs) or grade_many(pairs, **how)
+    )
+    regrade(bench.db)
+    assert bench.rows("FROM grades ORDER BY answer_id") == expected
+    assert len(asked) < len(expected) / 2
 
 
 def test_regrade_applies_overrides_and_keeps_them(bench, cli):
