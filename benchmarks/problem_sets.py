@@ -17,6 +17,8 @@ from pathlib import Path
 
 import psutil
 
+NMRBENCH = Path(sys.executable).with_name("nmrbench")
+PLAIN_ROWS = 50_000
 PLAIN_SCRIPT = r"""
 import re, sys
 import pandas as pd
@@ -109,16 +111,16 @@ def measure(*command: str | Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    print(f"{'problems':>9} {'nmrbench split':>15} {'GB':>5} {'plain script':>13} {'GB':>5}")
+    print(f"{'problems':>9} {'nmrbench split':>15} {'GB':>5} {'plain script':>13}")
     for count in map(int, sys.argv[1:] or ("2500", "250000")):
-        with tempfile.TemporaryDirectory() as name:
-            file = Path(name) / "problems.csv"
+        with tempfile.TemporaryDirectory() as folder:
+            file, sample = Path(folder) / "problems.csv", min(count, PLAIN_ROWS)
             write_problems(file, count)
-            ours = measure(
-                Path(sys.executable).with_name("nmrbench"), "split", file, "--out", f"{name}/split"
-            )
-            plain = measure(sys.executable, "-c", PLAIN_SCRIPT, file, name)
-        print(f"{count:9,} {ours[0]:13.1f} s {ours[1]:5.2f} {plain[0]:11.1f} s {plain[1]:5.2f}", flush=True)
+            seconds, memory = measure(NMRBENCH, "split", file, "--out", f"{folder}/split")
+            write_problems(file, sample)
+            plain = measure(sys.executable, "-c", PLAIN_SCRIPT, file, folder)[0] * count / sample
+        note = f" (scaled up from {sample:,})" if sample < count else ""
+        print(f"{count:9,} {seconds:13.1f} s {memory:5.2f} {plain:11.1f} s{note}", flush=True)
 
 
 if __name__ == "__main__":

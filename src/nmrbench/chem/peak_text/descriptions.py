@@ -50,7 +50,8 @@ _INTEGRAL_IN_TEXT = re.compile(
 _COMMA_IN_INTEGRAL = re.compile(r"(?<=[a-z], \d),(?=\d\d? ?H(?:,|$))")
 _SPLIT_INTEGRAL = re.compile(r"(?<=[ (])(\d+), ?H(?=,|$)")
 _CARBONS = re.compile(
-    r"(\d{1,2}) ?(?:x ?(?:\D.*|\d+'*-C.*)?|(?:Ar-?|arom\w*\.? ?|[ON])?(?:C|carbons?|overlap|signals|peaks)(?!.*(?:missing|not )).*)"
+    r"(\d{1,2}) ?(?:x ?(?:\D.*|\d+'*-C.*)?"
+    r"|(?:Ar-?|arom\w*\.? ?|[ON])?(?:C|carbons?|overlap|signals|peaks)(?!.*(?:missing|not )).*)"
     r"|(?:.*[^\d ] ?|)x ?(\d{1,2})"
 )
 _RUN_ON = re.compile(r"[\d.]+ ?[HC]\b| \(.*|(?<=\b[sdtqm]) [A-Z].*|(?<=\b[dtq]{2}) [A-Z].*")

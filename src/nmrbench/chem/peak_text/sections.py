@@ -26,8 +26,8 @@ _OTHER_METHODS = "|".join(
     ]
 )
 _MARKER = re.compile(
-    rf"(?P<bracketed>\[α\]|[(\[]M ?[+-] ?(?:H|Na|1)[)\]][+-])|{BRACKET}|(?<!\w)(?<!\d\.)(?![\d.]++[, ] ?[\d(](?<!\. .))"
-    rf"(?:(?P<heading>{_HEADING})"
+    rf"(?P<bracketed>\[α\]|[(\[]M ?[+-] ?(?:H|Na|1)[)\]][+-])|{BRACKET}"
+    rf"|(?<!\w)(?<!\d\.)(?![\d.]++[, ] ?[\d(](?<!\. .))(?:(?P<heading>{_HEADING})"
     rf"|δ ?(?P<shift_of>[HCcFPBN])(?![A-Za-z])|(?P<method>{_OTHER_METHODS})(?![A-Za-z]))"
     rf"|(?<=\d\.)(?P<glued>{_NUCLEI})[- ]?NMR"
 )
