@@ -49,12 +49,12 @@ def error_kind(key_smiles: str, answer_smiles: str) -> ErrorKind | None:
     return ErrorKind.BRANCHING if same(features.carbon_runs) else ErrorKind.OTHER
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=600)
 def _feature_of(mol: Chem.Mol, feature: Feature) -> Counter[str]:
     return feature(mol)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def _reversals(mol: Chem.Mol) -> dict[str, ErrorKind]:
     """The constitutions that turning one ester or amide link around gives."""
     return {constitution_key(turned): kind for kind, link in _LINKS.items() for turned in _turned(mol, link)}

@@ -10,7 +10,7 @@ from nmrbench.chem.formulas import formula_of
 from nmrbench.chem.molecules import to_mol, to_smiles
 from nmrbench.chem.stereo import stereo_conflicts
 
-_REMEMBERED = 2000
+_REMEMBERED = 600
 _HALIDES = frozenset((9, 17, 35, 53))
 
 
