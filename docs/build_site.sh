@@ -26,5 +26,7 @@ for sealed in "$submissions"/*/*/*; do
   fi
 done
 
+# A log can carry its own readings of names, which must not earn it points.
+[[ ! -e $store ]] || nmrbench regrade --forget-rulings --db "$store"
 nmrbench add-recorded --db "$store"
 nmrbench publish --db "$store" --out "$out"

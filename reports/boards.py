@@ -122,7 +122,7 @@ def _provenance(row: dict[Any, Any]) -> str:
 def _caution(row: dict[Any, Any]) -> str:
     """Why a row has no rank, and whether its answers are made up."""
     reason = row["unranked_because"] if wording.is_known(row["unranked_because"]) else ""
-    if reason == "incomplete" and row["problems"] < row["problem_count"]:
+    if reason in ("incomplete", "not all problems") and row["problems"] < row["problem_count"]:
         part = f"{row['problems']:,} of {row['problem_count']:,} problems"
         reason = part if row["solver_kind"] in wording.PEOPLE else f"incomplete: {part}"
     made_up = (

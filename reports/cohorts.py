@@ -31,7 +31,7 @@ class Cohort:
 
 
 def study_cohorts(results: Results) -> list[Cohort]:
-    """Real cohorts come before simulated ones."""
+    """The largest first, and real ones before simulated ones."""
     cohorts = [
         _study(
             _meeting(results, one, row["condition"], row["solver"]),
@@ -43,7 +43,7 @@ def study_cohorts(results: Results) -> list[Cohort]:
         for row in one.entries.to_dict("records")
         if row["solver_kind"] in wording.PEOPLE
     ]
-    return sorted(cohorts, key=lambda cohort: cohort.meeting.simulated)
+    return sorted(cohorts, key=lambda cohort: (cohort.meeting.simulated, -cohort.attempts))
 
 
 def _meeting(results: Results, one_set: SetResults, condition: str, cohort: str) -> Meeting:
@@ -51,6 +51,10 @@ def _meeting(results: Results, one_set: SetResults, condition: str, cohort: str)
     scope = {"problem_set": one_set.name, "condition": condition}
     scores = results.labelled(results.view("solver_problem_scores", **scope))
     theirs = scores[scores["solver"] == cohort]
+    first = theirs.iloc[0]
+    if first["counted"]:
+        # Counts are compared on answers with the right formula, so a model needs some.
+        scores = scores.dropna(subset="accuracy_right_formula")
     models = scores[
         ~scores["solver_kind"].isin(wording.PEOPLE) & scores["problem_id"].isin(theirs["problem_id"])
     ]
@@ -62,23 +66,36 @@ def _meeting(results: Results, one_set: SetResults, condition: str, cohort: str)
     recorded = models["solver"].isin(one_set.entries.loc[one_set.entries["origin"] == "recorded", "solver"])
     # The paper's two models stay in however many others are run, since its figures are about them.
     kept = models.assign(later=~recorded).sort_values(["later", "place"])[:MOST_MODELS].sort_values("place")
-    first = theirs.iloc[0]
     labels = dict(zip(kept["solver"], kept["label"], strict=True))
-    return Meeting(results, one_set, condition, cohort, first["label"], bool(first["simulated"]), labels)
+    return Meeting(
+        results,
+        one_set,
+        condition,
+        cohort,
+        first["label"],
+        bool(first["simulated"]),
+        bool(first["counted"]),
+        labels,
+    )
 
 
 def _study(meeting: Meeting, participants: int, attempts: int, problems: int) -> Cohort:
-    figures = [*people.versus_figure(meeting), *people.outcomes_figure(meeting)]
+    figures = list(people.outcomes_figure(meeting))
     tables = list(people_tables.retries(meeting))
     comparison, cautions = pd.DataFrame(), list[str]()
     if meeting.models:
         store = meeting.results.store
-        comparison = analysis.compare(store, [meeting.cohort, *meeting.models], **meeting.scope)
-        comparison = comparison[comparison["a"] == meeting.cohort]
+        comparison = analysis.compare(
+            store, [meeting.cohort, *meeting.models], **meeting.scope, against_first=True
+        )
         pairs = [(meeting.cohort, model) for model in meeting.models]
         agreement = people_tables.agreement(meeting.results, meeting.scope, pairs, meeting.name)
-        correlations = dict(zip(agreement.data["b"], agreement.data["spearman"], strict=True))
-        figures += [*people.agreement_figure(meeting, correlations), *people.ranks_figure(meeting)]
+        figures = [
+            *people.versus_figure(meeting),
+            *figures,
+            *people.agreement_figure(meeting, agreement.data),
+            *people.ranks_figure(meeting),
+        ]
         tables = [
             people_tables.comparison(meeting, comparison),
             agreement,
@@ -92,12 +109,12 @@ def _study(meeting: Meeting, participants: int, attempts: int, problems: int) ->
 
 def _odds(meeting: Meeting, cautions: list[str]) -> Iterator[pd.DataFrame]:
     """The ratios that have a sound estimate. Why the others have none goes into `cautions`."""
-    for subset in people.participant_means(meeting).query("difficulty == 'all' and subset != 'split_half'")[
-        "subset"
-    ]:
+    groups = people.participant_means(meeting).query("difficulty == 'all' and subset != 'split_half'")
+    for subset in groups["subset"]:
         fit = analysis.odds_ratios(
             meeting.results.store,
-            *meeting.scope.values(),
+            meeting.one_set.name,
+            meeting.condition,
             meeting.cohort,
             subset == "top_quartile",
             others=list(meeting.models),

@@ -36,6 +36,7 @@ class Disclosure:
         return f"simulated OR (solver_kind = 'human' AND {people} < {self.min_group:d})"
 
     def shows_structures(self, problem_set: str, *, private: bool) -> bool:
+        private = private or problem_set == NMR_CHALLENGE
         return not (self.public and private) or problem_set in self.revealed
 
     def shows_problems(self, problem_set: str, *, private: bool) -> bool:

@@ -1,6 +1,6 @@
 """The tables of the people-and-models page."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import combinations
 
@@ -11,7 +11,7 @@ from nmrbench.reports import wording
 from nmrbench.reports.disclosure import NMR_CHALLENGE
 from nmrbench.reports.exports import Table
 from nmrbench.reports.figures.people import Meeting
-from nmrbench.reports.results import Results
+from nmrbench.reports.results import Results, Track
 from nmrbench.reports.wording import number, percent
 
 
@@ -34,15 +34,12 @@ def comparison(meeting: Meeting, rows: pd.DataFrame) -> Table:
     return _table(meeting, "comparison", "Accuracy on the same problems", caption, rows, printed)
 
 
-def agreement(
-    results: Results, scope: Mapping[str, str], pairs: Sequence[tuple[str, str]], name: str
-) -> Table:
+def agreement(results: Results, scope: Track, pairs: Sequence[tuple[str, str]], name: str) -> Table:
     labels = results.labelled(results.view("accuracy_by_solver", **scope)).set_index("solver")["label"]
-    where = {"problem_set": scope["problem_set"], "condition": scope["condition"]}
     rows, printed = [], []
     for a, b in pairs:
-        hardness = analysis.difficulty_correlation(results.store, a, b, **where)  # type: ignore[arg-type]
-        mistakes = analysis.error_overlap(results.store, a, b, **where)  # type: ignore[arg-type]
+        hardness = analysis.difficulty_correlation(results.store, a, b, **scope)
+        mistakes = analysis.error_overlap(results.store, a, b, **scope)
         rows.append(
             {"a": a, "b": b, **asdict(mistakes), "overlap_problems": mistakes.problems, **asdict(hardness)}
         )
@@ -116,7 +113,7 @@ def recorded_models(results: Results) -> Iterator[Table]:
     )
     if entries.empty:
         return
-    scope = {"problem_set": NMR_CHALLENGE, "condition": entries["condition"].iloc[0]}
+    scope = Track(problem_set=NMR_CHALLENGE, condition=entries["condition"].iloc[0])
     rows = entries[["solver", "accuracy"]].merge(results.query("model_habits", **scope))
     printed = pd.DataFrame(
         {

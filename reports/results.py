@@ -4,13 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import pandas as pd
 
 from nmrbench import analysis
 from nmrbench.reports.disclosure import Disclosure
 from nmrbench.reports.wording import DIFFICULTIES, PEOPLE, set_order, set_title
+
+
+class Track(TypedDict):
+    """Results that can be compared, as arguments of a query."""
+
+    problem_set: str
+    condition: str
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,8 @@ class AgentRun:
 class Submission:
     cohort: str
     simulated: bool
-    retry: bool
+    turn: str
+    """One of "first", "retry", or "any" for counted answers."""
     outcome: str | None
     answer: str | None
     n: int

@@ -56,7 +56,9 @@ EXPECTED = {
         f"{_EVAL} --model-cost-config prices.yaml && nmrbench add logs",
     ),
     "size": Absent("Accuracy by molecule size", "problems of several sizes", "nmrbench add-recorded"),
-    "heat-map": Absent("Which problems each solver gets right", "any answers", "nmrbench add-recorded"),
+    "heat-map": Absent(
+        "Which problems each solver gets right", "two solvers on one set", "nmrbench add-recorded"
+    ),
 }
 
 
@@ -174,7 +176,7 @@ def _costs(rows: pd.DataFrame, one_set: SetResults) -> Iterator[Figure]:
 
 
 def _heat_map(rows: pd.DataFrame, one_set: SetResults) -> Iterator[Figure]:
-    if rows.empty:
+    if rows["place"].nunique() < 2:
         return
     rows = _with_condition(rows).assign(
         ease=rows.groupby("problem_id")["accuracy"].transform("mean").round(8)

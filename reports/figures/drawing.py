@@ -4,7 +4,7 @@ import textwrap
 import warnings
 from pathlib import Path
 
-import matplotlib
+import matplotlib.style
 import pandas as pd
 import seaborn as sns
 from matplotlib.backends.backend_agg import FigureCanvasAgg

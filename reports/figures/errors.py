@@ -24,7 +24,7 @@ EXPECTED = {
 _FIGURE_8_KEYS = ("CC(=O)COc1ccccc1", "COC(=O)c1ccccc1C", "Oc1ccccc1Br", "CCOc1ccccc1C=O")
 _WEBSITE_STRUCTURES = {"benzyl acetate": "CC(=O)OCc1ccccc1", "4-bromophenol": "Oc1ccc(Br)cc1"}
 _GALLERY_ROWS = 5
-_GALLERY_SOLVERS = 3
+_GALLERY_SOLVERS = 4
 _MOST_LEGIBLE_ATOMS = 22
 
 

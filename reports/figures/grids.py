@@ -1,23 +1,20 @@
 """Charts that are grids: the heat map and the gallery of mistakes."""
 
-import io
 import textwrap
 
-import matplotlib.image
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 
-from nmrbench.chem.drawing import molecule_png
 from nmrbench.reports import palette
 from nmrbench.reports.figures import axes, model
+from nmrbench.reports.figures.molecules import molecule_shapes
 from nmrbench.reports.wording import is_known, sentence
 from nmrbench.scorers import differing_atoms
 
 _MOST_NAMED_PROBLEMS = 40
-_CELL_PIXELS = (440, 300)
-_LABEL_HEIGHT = 0.46
+_LABEL_HEIGHT = 0.4
 
 
 def draw_heat_map(canvas: Canvas, chart: model.HeatMap, data: pd.DataFrame) -> None:
@@ -52,11 +49,10 @@ def draw_heat_map(canvas: Canvas, chart: model.HeatMap, data: pd.DataFrame) -> N
 
 
 def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
-    """One set of axes in units of a cell, since a grid of axes takes seconds to lay out."""
+    """One set of axes in inches, since a grid of axes takes seconds to lay out."""
     rows, columns = list(data["row"].unique()), list(data["column"].unique())
-    width, height = _CELL_PIXELS
-    cell = max(axes.WIDTH / len(columns), 1.45)
-    picture = min(cell * height / width, 1.3)
+    cell = max(axes.WIDTH / len(columns), 1.4)
+    picture = 1.05
     pitch = picture + _LABEL_HEIGHT
     canvas.set_size_inches(cell * len(columns), 0.4 + pitch * len(rows))
     plot = canvas.subplots()
@@ -69,13 +65,11 @@ def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
         centre, top = cell * (columns.index(item["column"]) + 0.5), pitch * rows.index(item["row"]) + 0.04
         if is_known(item["smiles"]):
             marked = differing_atoms(item["key"], item["smiles"])[1] if item["smiles"] != item["key"] else ()
-            png = molecule_png(item["smiles"], highlight=marked, width=width, height=height)
-            half = picture * width / height / 2 * 0.97
-            extent = (centre - half, centre + half, top + picture * 0.97, top)
-            plot.imshow(matplotlib.image.imread(io.BytesIO(png)), extent=extent)
+            shapes = molecule_shapes(item["smiles"], marked, (centre, top + picture / 2), (cell, picture))
+            plot.add_collection(shapes, autolim=False)
         lines = [axes.label(line, letters + 4) for line in item["label"].split("; ")]
         drop = picture if is_known(item["smiles"]) else picture * 0.6
-        plot.text(centre, top + drop, "\n".join(lines), ha="center", va="top", size=7, c=palette.SOFT)
+        plot.text(centre, top + drop, "\n".join(lines), ha="center", va="top", size=7.5, c=palette.SOFT)
     plot.hlines(
         [pitch * row for row in range(len(rows))], 0, cell * len(columns), palette.RULE, linewidth=0.8
     )

@@ -10,7 +10,7 @@ from nmrbench.reports.disclosure import NMR_CHALLENGE
 from nmrbench.reports.figures import model
 from nmrbench.reports.figures.model import Absent, Chart, Figure
 from nmrbench.reports.figures.tidying import ESTIMATE, INTERVALS, as_shares, figure_of
-from nmrbench.reports.results import Results, SetResults, in_difficulty_order
+from nmrbench.reports.results import Results, SetResults, Track, in_difficulty_order
 
 _IMPORT = "nmrbench add-humans FILE --cohort NAME"
 EXPECTED = {
@@ -35,11 +35,13 @@ class Meeting:
     cohort: str
     label: str
     simulated: bool
+    counted: bool
+    """Whether its answers are a website's counts, which hold retries and no wrong formulas."""
     models: dict[str, str]
     """Each model's label, best first."""
 
     @property
-    def scope(self) -> dict[str, str]:
+    def scope(self) -> Track:
         return {"problem_set": self.one_set.name, "condition": self.condition}
 
     @property
@@ -51,7 +53,7 @@ class Meeting:
         return rows[rows["solver"].isin(solvers)]
 
     def figure(self, kind: str, caption: str, footnote: str, data: pd.DataFrame, chart: Chart) -> Figure:
-        simulated = self.simulated or (kind != "outcomes" and self.scores(*self.models)["simulated"].any())
+        simulated = self.simulated or (kind != "outcomes" and any(self.scores(*self.models)["simulated"]))
         condition = wording.condition_title(self.condition)
         data = data.assign(condition=condition, simulated=simulated).reset_index(drop=True)
         figure = figure_of(self.one_set, kind, "people", EXPECTED[kind].title, caption, footnote, data, chart)
@@ -83,6 +85,8 @@ def versus_figure(meeting: Meeting) -> Iterator[Figure]:
     results = meeting.results
     answered = results.view("solver_problem_scores", **meeting.scope, solver=meeting.cohort)["problem_id"]
     where = {**meeting.scope, "solver": [meeting.cohort, *meeting.models], "problem_id": list(answered)}
+    if meeting.counted:
+        where["formula_match"] = [True, None]
     solvers = results.labelled(results.accuracy(["difficulty"], where))
     solvers = solvers.assign(solver=solvers["label"], n=solvers["attempts"])
     is_cohort = solvers["solver"] == meeting.label
@@ -92,41 +96,49 @@ def versus_figure(meeting: Meeting) -> Iterator[Figure]:
         .sort_values("subset", ascending=False)
     )
     top = top.assign(solver=top["subset"].map(_GROUPS), accuracy=top["mean"], n=top["participants"])
-    rows = in_difficulty_order(pd.concat([solvers[is_cohort], top, solvers[~is_cohort]]))
+    rows = in_difficulty_order(pd.concat([solvers[is_cohort], top, solvers[~is_cohort]], ignore_index=True))
     if rows.empty:
         return
-    rows = rows.assign(difficulty=rows["difficulty"].map(_level), group=rows["solver"])
-    rows["group"] = (
-        rows["solver"].isin([meeting.label, *_GROUPS.values()]).map({True: "People", False: "Models"})
-    )
+    groups = rows["solver"].isin(meeting.models.values()).map({True: "Models", False: "People"})
+    rows = rows.assign(difficulty=rows["difficulty"].map(_level), group=groups)
+    caption = "After the paper's Figure 7B, on the problems that the cohort answered."
+    footnote = f"{INTERVALS} n counts attempts."
+    if meeting.counted:
+        footnote += " Only answers with the right formula count, and the people's include retries."
+    if not top.empty:
+        caption += (
+            " Choosing the top quartile on the answers that then score it flatters it. The split-half "
+            "estimate chooses on one half and scores on the other."
+        )
+        footnote += " The top quartile's rows are means across people, and their n counts people."
     yield meeting.figure(
         "versus",
-        "After the paper's Figure 7B, on the problems that the cohort answered. Choosing the top quartile "
-        "on the answers that then score it flatters it. The split-half estimate chooses on one half and "
-        "scores on the other.",
-        f"{INTERVALS} n counts attempts. The top quartile's rows are means across people, and their n "
-        "counts people.",
+        caption,
+        footnote,
         rows[["difficulty", "solver", "group", *ESTIMATE[:3], "n"]],
         model.Intervals("solver", hue="group", panel="difficulty", n="n"),
     )
 
 
-def agreement_figure(meeting: Meeting, correlations: dict[str, float]) -> Iterator[Figure]:
+def agreement_figure(meeting: Meeting, pairs: pd.DataFrame) -> Iterator[Figure]:
     people = meeting.scores(meeting.cohort).rename(
         columns={"accuracy": "people", "attempts": "people_attempts"}
     )
-    models = meeting.scores(*correlations).rename(columns={"accuracy": "model", "attempts": "model_attempts"})
+    models = meeting.scores(*meeting.models).rename(
+        columns={"accuracy": "model", "attempts": "model_attempts"}
+    )
     rows = models.merge(people[["problem_id", "people", "people_attempts"]])
     if rows.empty:
         return
-    rows = rows.assign(cohort=meeting.label, spearman=rows["solver"].map(correlations), solver=rows["label"])
+    rows = rows.merge(pairs[["b", "spearman", "problems"]], left_on="solver", right_on="b")
+    rows = rows.assign(cohort=meeting.label, solver=rows["label"])
     named = ["problem_id"] if meeting.one_set.shows_problems else []
-    columns = ["people", "people_attempts", "model", "model_attempts", "spearman"]
+    columns = ["people", "people_attempts", "model", "model_attempts", "spearman", "problems"]
     yield meeting.figure(
         "agreement",
-        "Each point is a problem. Above the diagonal, the model did better than the people.",
-        "Share of right attempts, with a little scatter added. ρ is Spearman's correlation. n counts the "
-        "problems drawn.",
+        "Each point is a problem. Above the diagonal, the model did better than the people."
+        + " Problems that too few people met are not drawn." * meeting.results.disclosure.public,
+        "Share of right attempts, with a little scatter added. ρ is Spearman's correlation. n counts problems.",
         rows[["cohort", "solver", *named, "difficulty", *columns]],
         model.Agreement("solver"),
     )
@@ -168,6 +180,7 @@ def ranks_figure(meeting: Meeting) -> Iterator[Figure]:
 
 def participant_means(meeting: Meeting) -> pd.DataFrame:
     rows = meeting.results.view("student_means", **meeting.scope, cohort=meeting.cohort)
+    rows = rows[(rows["subset"] == "all") | (rows["participants"] > 1)]
     return meeting.results.disclosure.large_enough(rows, "participants")
 
 

@@ -105,7 +105,9 @@ def draw_agreement(canvas: Canvas, chart: model.Agreement, data: pd.DataFrame) -
             ax=plot,
         )
         first = rows.iloc[0]
-        plot.set_title(f"ρ = {first['spearman']:.2f}, n = {len(rows)}".replace("nan", "undefined"), y=1)
+        plot.set_title(
+            f"ρ = {first['spearman']:.2f}, n = {first['problems']}".replace("nan", "undefined"), y=1
+        )
         plot.set(xlabel=axes.label(first["cohort"], 36), ylabel=axes.label(first["solver"], 36))
         plot.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), box_aspect=1)
         axes.in_percent(plot.xaxis)
