@@ -1,4 +1,6 @@
+import asyncio
 import re
+from concurrent.futures import Executor, Future
 
 import pytest
 from inspect_ai.agent import react
@@ -6,6 +8,8 @@ from inspect_ai.util import registry_create
 from rdkit import Chem
 from support.scripted import PROBLEMS, in_turn, metrics, openai_server, run, scripted, served, write_problems
 
+from nmrbench import elucidation
+from nmrbench.agents import workbench
 from nmrbench.agents.settings import TOOL_SETS
 from nmrbench.agents.solvers import formula_guess, nmr_agent, react_agent, retrieval
 from nmrbench.tasks.custom import custom
@@ -89,6 +93,28 @@ def test_a_model_that_never_submits_is_stopped(file, tmp_path):
     assert "one step left" in calls[-1].input[-1].text
     assert {tool.name for tool in calls[0].tools} == {*TOOL_SETS["light"], "submit"}
     assert metrics(log)["accuracy"] == 0
+
+
+def test_a_check_does_not_wait_for_other_samples_searches(tmp_path, monkeypatch):
+    class Occupied(Executor):
+        """A pool whose workers never come free."""
+
+        def submit(self, *_, **__):
+            return Future()
+
+    workbench._warmed_up().result()
+    monkeypatch.setattr(workbench, "process_pool", Occupied)
+
+    def script(messages):
+        if "C7H7ClO" not in messages[1].text:
+            return "search_structures", {}
+        return SUBMIT if messages[-1].role == "tool" else ("verify_structure", {"smiles": ETHER})
+
+    task = custom(str(write_problems(tmp_path / "problems.csv", ["ketone", "ether"])))
+    asyncio.run(workbench.at_once(elucidation.verify, ETHER, c=PROBLEMS["ether"][2]))
+    log = run(task, tmp_path, solver=react_agent(), model=scripted(script), time_limit=4)
+    assert {sample.id: sample.limit is None for sample in log.samples} == {"ketone": False, "ether": True}
+    assert metrics(log)["accuracy"] == 0.5
 
 
 def test_a_users_own_agent_can_use_the_registered_tools(file, tmp_path):

@@ -148,9 +148,9 @@ def test_keys_score_in_full_and_isomers_score_nothing(published_data, tmp_path):
             state.target.text
         )
 
-    def correct(answer, **parameters):
+    def correct(reply, **parameters):
         return round(
-            112 * metrics(run(nmr_challenge(**parameters), tmp_path, solver=submits(answer)))["accuracy"]
+            112 * metrics(run(nmr_challenge(**parameters), tmp_path, solver=submits(reply)))["accuracy"]
         )
 
     assert correct(lambda state: state.target.text, answer="smiles") == 112

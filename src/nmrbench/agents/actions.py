@@ -5,7 +5,7 @@ from asyncio import to_thread
 from nmrbench import elucidation
 from nmrbench.agents import findings
 from nmrbench.agents.case import Case
-from nmrbench.agents.workbench import Workbench, in_worker
+from nmrbench.agents.workbench import Workbench, at_once
 from nmrbench.chem import format_formula, formula_of, parse_formula, to_mol
 from nmrbench.errors import InputError
 from nmrbench.names import resolve_name
@@ -40,7 +40,7 @@ class Actions:
         return f"{resolution.smiles} ({formula_of(resolution.smiles)})"
 
     async def predict_shifts(self, smiles: str) -> str:
-        return findings.shift_table(smiles, await in_worker(elucidation.predict_shifts, smiles))
+        return findings.shift_table(smiles, await at_once(elucidation.predict_shifts, smiles))
 
     async def verify(self, smiles: str) -> str:
         formula = await self.check_formula(smiles)

@@ -1,8 +1,8 @@
-"""The engine on one case's spectra, run in worker processes so that no sample waits for another."""
+"""The engine on one case's spectra, run off the event loop so that no sample waits for another."""
 
 import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import ParamSpec, TypedDict, TypeVar
@@ -15,6 +15,9 @@ from nmrbench.parallel import process_pool
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+_CHECKER = ThreadPoolExecutor(1, thread_name_prefix="nmrbench-checks")
 
 
 class _Spectra(TypedDict):
@@ -34,6 +37,14 @@ async def in_worker(
     """One worker compiles the engine first, and the others then load its work."""
     await asyncio.shield(asyncio.wrap_future(_warmed_up()))
     return await asyncio.wrap_future(process_pool().submit(function, *arguments, **options))
+
+
+async def at_once(
+    function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
+) -> Result:
+    """For a call of milliseconds, which in the pool would queue behind other samples' searches."""
+    await asyncio.shield(asyncio.wrap_future(_warmed_up()))
+    return await asyncio.wrap_future(_CHECKER.submit(function, *arguments, **options))
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ class Workbench:
         return await in_worker(elucidation.retrieve, library, formula, top=top, **self._spectra)
 
     async def rank(self, structures: Sequence[str]) -> list[Candidate]:
-        return await in_worker(elucidation.rank, list(structures), **self._spectra) if structures else []
+        return await at_once(elucidation.rank, list(structures), **self._spectra) if structures else []
 
     async def optimise(
         self, smiles: str, atoms: Sequence[int], *, effort: float = 1.0, seed: int = 0
@@ -81,7 +92,7 @@ class Workbench:
         return await in_worker(elucidation.edit, smiles, atoms=tuple(atoms), **self._spectra)
 
     async def verify(self, smiles: str) -> Verification:
-        return await in_worker(elucidation.verify, smiles, **self._spectra)
+        return await at_once(elucidation.verify, smiles, **self._spectra)
 
     @property
     def _spectra(self) -> _Spectra:
