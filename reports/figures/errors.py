@@ -36,7 +36,8 @@ def error_figures(results: Results, one_set: SetResults) -> Iterator[Figure]:
             "error-kinds",
             "errors",
             EXPECTED["error-kinds"].title,
-            "How each solver's wrong structures differ from the key. Website counts hold no wrong formulas.",
+            "How each solver's wrong structures differ from the key."
+            + " A website's counts hold no wrong formulas." * any(one_set.entries["counted"]),
             "n counts wrong answers that could be read as a structure.",
             as_shares(tidy(kinds, "error_kind", "share", "n"), "error_kind", palette.ERROR_KINDS),
             model.Shares(
@@ -140,10 +141,13 @@ def _cells(
 
 def _describe(cell: Mapping[Any, Any] | None) -> str:
     if cell is None:
-        return "no answers to show"
+        return "no answers"
     if wording.is_known(cell["smiles"]):
-        return f"{wording.phrase(cell['error_kind'])}; {cell['n']:,.0f} of {cell['attempts']:,}"
-    return f"no wrong structure to show; right in {cell['n_correct']:,} of {cell['attempts']:,}"
+        times = f"; {cell['n']:,.0f} of {cell['attempts']:,}" if cell["attempts"] > 1 else ""
+        return wording.phrase(cell["error_kind"]) + times
+    if cell["n_correct"] == cell["attempts"]:
+        return "always right" if cell["attempts"] > 1 else "right"
+    return "no structure to show"
 
 
 def _cell(

@@ -54,13 +54,16 @@ def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
     cell = max(axes.WIDTH / len(columns), 1.4)
     picture = 1.05
     pitch = picture + _LABEL_HEIGHT
-    canvas.set_size_inches(cell * len(columns), 0.4 + pitch * len(rows))
+    letters = int(cell * 14)
+    headings = [textwrap.wrap(axes.label(column, 2 * letters + 2), letters - 1) for column in columns]
+    head = 0.1 + 0.14 * max(map(len, headings))
+    canvas.set_size_inches(cell * len(columns), head + pitch * len(rows))
     plot = canvas.subplots()
     plot.set_axis_off()
-    letters = int(cell * 14)
-    for place, column in enumerate(columns):
-        heading = "\n".join(textwrap.wrap(axes.label(column, 2 * letters - 12), letters - 2)[:2])
-        plot.text(cell * (place + 0.5), -0.05, heading, ha="center", va="bottom", weight="bold", size=8)
+    for place, heading in enumerate(headings):
+        plot.text(
+            cell * (place + 0.5), -0.05, "\n".join(heading), ha="center", va="bottom", weight="bold", size=8
+        )
     for item in data.to_dict("records"):
         centre, top = cell * (columns.index(item["column"]) + 0.5), pitch * rows.index(item["row"]) + 0.04
         if is_known(item["smiles"]):
@@ -73,4 +76,4 @@ def draw_gallery(canvas: Canvas, data: pd.DataFrame) -> None:
     plot.hlines(
         [pitch * row for row in range(len(rows))], 0, cell * len(columns), palette.RULE, linewidth=0.8
     )
-    plot.set(xlim=(0, cell * len(columns)), ylim=(pitch * len(rows), -0.36))
+    plot.set(xlim=(0, cell * len(columns)), ylim=(pitch * len(rows), -head))

@@ -138,7 +138,7 @@ def agreement_figure(meeting: Meeting, pairs: pd.DataFrame) -> Iterator[Figure]:
         "agreement",
         "Each point is a problem. Above the diagonal, the model did better than the people."
         + " Problems that too few people met are not drawn." * meeting.results.disclosure.public,
-        "Share of right attempts, with a little scatter added. ρ is Spearman's correlation. n counts problems.",
+        "Share of right attempts, slightly scattered. ρ is Spearman's correlation. n counts problems.",
         rows[["cohort", "solver", *named, "difficulty", *columns]],
         model.Agreement("solver"),
     )

@@ -35,8 +35,8 @@ def test_every_figure_comes_in_four_formats(private):
 
 def test_a_figure_without_data_names_the_command_that_would_supply_it(private):
     text = Page(private / "figures.html").text
-    assert "The paper's Figure 8 needs answers to its four problems: nmrbench add-recorded" in text
-    assert "Accuracy by prompt needs" not in text
+    assert "The paper's Figure 8 — needs answers to its four problems: nmrbench add-recorded" in text
+    assert "Accuracy by prompt — needs" not in text
 
 
 def test_a_setting_is_compared_with_the_others_held_fixed(private):
