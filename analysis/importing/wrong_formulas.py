@@ -1,6 +1,6 @@
 """A short cut for structures that were given for many problems.
 
-Nearly all such pairs have the wrong formula, and then the grade follows from facts about each structure alone.
+Nearly all such pairs have the wrong formula, and then the grade follows from each structure's own facts.
 So the work grows with the distinct structures, not with the pairs. A test holds it equal to the grader.
 """
 
