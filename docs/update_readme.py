@@ -23,6 +23,7 @@ from nmrbench.reports.exports import markdown
 ROOT = Path(__file__).resolve().parents[1]
 MARKED = re.compile(r"(?<=<!-- leaderboard:start -->).*?(?=<!-- leaderboard:end -->)", re.DOTALL)
 ENGINE = "nmrbench/engine"
+WIDTH, HEIGHT = 1240, 960
 
 
 def headline_rows(site: Path, most: int) -> str:
@@ -51,18 +52,19 @@ def headline_rows(site: Path, most: int) -> str:
 
 
 def photograph(site: Path, picture: Path) -> None:
-    """The top of the leaderboard, down to the foot of a row."""
+    """The leaderboard without its introduction, down to the foot of a row."""
     with sync_playwright() as playwright, atomic_path(picture) as scratch:
         chromium = playwright.chromium.launch(
             executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
         )
-        page = chromium.new_page(viewport={"width": 1240, "height": 1120}, device_scale_factor=1.5)
+        page = chromium.new_page(viewport={"width": WIDTH, "height": HEIGHT}, device_scale_factor=1.5)
         page.goto((site / "index.html").as_uri())
+        page.add_style_tag(content=".hero { display: none; } main { padding-top: 0; }")
         feet = page.eval_on_selector_all(
             "tbody tr", "rows => rows.map(row => row.getBoundingClientRect().bottom)"
         )
-        height = max(foot for foot in feet if foot <= 1120)
-        page.screenshot(path=scratch, clip={"x": 0, "y": 0, "width": 1240, "height": height})
+        height = max(foot for foot in feet if foot <= HEIGHT)
+        page.screenshot(path=scratch, clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
 
 
 def main() -> None:

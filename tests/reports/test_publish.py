@@ -125,6 +125,22 @@ def test_the_readme_gets_its_rows_and_picture_from_the_public_site(public, tmp_p
     assert (tmp_path / "board.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_options_show_responses_and_smaller_groups_of_a_revealed_set(store, tmp_path):
+    db, lab = tmp_path / "store.duckdb", analysis.CohortOptions(str(store.with_name("lab.jsonl")))
+    analysis.add(db, store.parent / "lab" / "logs")
+    wrong = "CCC(Cl)CCCI"
+    for cohort, rows in {"forum": {wrong: 3, sites.SECRET_KEY: 1}, "pair": {sites.SECRET_KEY: 2}}.items():
+        counts = tmp_path / f"{cohort}.csv"
+        lines = [f"{sites.SECRET_ID},{structure},{count}" for structure, count in rows.items()]
+        counts.write_text("\n".join(["problem,structure,count", *lines]))
+        analysis.add_humans(db, counts, cohort, lab)
+    site = reports.publish(db, tmp_path / "site", min_group=3, responses=True, reveal=["lab"])
+    text = Page(site.index.parent / "problems" / "lab" / f"{sites.SECRET_ID}.html").text
+    assert sites.RESPONSE in text and sites.SECRET_KEY in text
+    assert f"Given by forum (people), 3 of 4 {wrong}" in text
+    assert site.withheld == ["pair on lab"]
+
+
 FIGURE_8 = {
     constitution_key(key) for key in ("CC(=O)COc1ccccc1", "COC(=O)c1ccccc1C", "Oc1ccccc1Br", "CCOc1ccccc1C=O")
 }

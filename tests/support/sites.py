@@ -120,14 +120,14 @@ def fill_store(folder):
     analysis.add_simulated(db, rows, course, "pretend students")
 
     reply = f"{RESPONSE} {HOSTILE}\n<answer>{SECRET_WRONG}</answer>"
-    scripted.run(custom(file=str(folder / "lab.jsonl")), folder, model=_priced_model(reply))
+    scripted.run(custom(file=str(folder / "lab.jsonl")), folder / "lab", model=_priced_model(reply))
     on_course = custom(file=str(folder / "course.jsonl"))
     reply = f"{RESPONSE} {HOSTILE}\n<answer>CCCCBr</answer>"
     scripted.run(on_course, folder, model=_priced_model(reply), sample_id="p1")
     verifier = scripted.scripted(lambda _: {"verdict": "accept", "analysis": f"{RESPONSE} {HOSTILE}"})
     on_course = custom(file=str(folder / "course.jsonl"))
     scripted.run(on_course, folder, model=verifier, solver=nmr_agent(effort=0.05), sample_id="p1")
-    analysis.add(db, folder / "logs")
+    analysis.add(db, [folder / "logs", folder / "lab" / "logs"])
     return db
 
 
