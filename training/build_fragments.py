@@ -9,14 +9,15 @@ import numpy as np
 
 from nmrbench.elucidation.kernels.cuts import cuttable_bonds, piece_around
 from nmrbench.elucidation.kernels.features import atom_classes, features_of, identity
-from nmrbench.elucidation.kernels.graph import CHARGE, DEGREE, OPEN, Graph, subgraph
+from nmrbench.elucidation.kernels.graph import CHARGE, DEGREE, OPEN, Graph
 from nmrbench.elucidation.kernels.prior import environments, short_key
+from nmrbench.elucidation.kernels.sites import subgraph
 from nmrbench.elucidation.library import scaffold_code
 from nmrbench.elucidation.model import WEIGHTS
 
 MAX_BLOCK_ATOMS, MAX_SUBSTITUENT_ATOMS = 32, 13
 # The least weight of molecules that a block needs. None is shipped for one molecule's sake.
-BARE, DECORATED, SUBSTITUENT = 1.05, 3.0, 8.0
+BARE, DECORATED, SUBSTITUENT = 1.05, 4.0, 6.0
 
 
 def weight_of(molecule: corpus.Molecule) -> float:
@@ -27,18 +28,18 @@ def weight_of(molecule: corpus.Molecule) -> float:
 @numba.njit
 def _keys(graph: Graph) -> np.ndarray:
     labels, terms = environments(graph, features_of(graph))
-    return np.unique(np.array([short_key(labels[index], terms[index]) for index in range(len(labels))]))
+    return np.array([short_key(labels[index], terms[index]) for index in range(len(labels))])
 
 
 def count_environments() -> None:
     each = [_keys(molecule.graph) for molecule in corpus.known()]
     weights = np.repeat([weight_of(molecule) for molecule in corpus.known()], [len(keys) for keys in each])
     keys, inverse = np.unique(np.concatenate(each), return_inverse=True)
-    molecules = np.bincount(inverse, weights)
-    kept = molecules >= 0.9
+    occurrences = np.bincount(inverse, weights)
+    kept = occurrences >= 0.9
     steps = np.diff(keys[kept], prepend=0).astype(np.uint32)
-    rounded = np.minimum(molecules[kept].round(), 60000).astype(np.uint16)
-    np.savez_compressed(WEIGHTS / "environments.npz", key_steps=steps, molecules=rounded)
+    rounded = occurrences[kept].round().astype(np.uint32)
+    np.savez_compressed(WEIGHTS / "environments.npz", key_steps=steps, occurrences=rounded)
     print(f"{kept.sum()} environments of {len(each)} molecules")
 
 
@@ -80,7 +81,6 @@ def count_blocks() -> None:
         WEIGHTS / "blocks.npz",
         atoms=np.concatenate([graphs[key] for key in kept]).astype(np.int8).T.copy(),
         sizes=np.array([len(graphs[key]) for key in kept], np.uint8),
-        molecules=np.array([min(round(weights[key]), 60000) for key in kept], np.uint16),
     )
     print(f"{len(kept)} blocks", Counter(needed[key] for key in kept))
 

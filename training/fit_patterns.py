@@ -46,9 +46,9 @@ def costs_from(counts: np.ndarray) -> np.ndarray:
     by_neighbours = _shrunk(counts[:EXCHANGEABLE].sum((0, 2)), overall, 5)
     by_kind = _shrunk(counts.sum(2), by_neighbours, 6)
     closed = _shrunk(counts, by_kind[:, :, None], 10)
-    # An open site may add up to three coupled protons, though most add none.
-    more = np.minimum(np.arange(NEIGHBOUR_COUNTS)[:, None] + np.arange(4), NEIGHBOUR_COUNTS - 1)
-    opened = np.einsum("knawp,a->knwp", closed[:, more], [0.5, 0.18, 0.22, 0.1])
+    # A branched or sp2 carbon at an open site may bring a coupled proton.
+    more = np.minimum(np.arange(NEIGHBOUR_COUNTS)[:, None] + np.arange(2), NEIGHBOUR_COUNTS - 1)
+    opened = np.einsum("knawp,a->knwp", closed[:, more], [0.65, 0.35])
     likelihood = np.concatenate([closed, opened]).reshape(-1, PATTERNS)
     costs = -np.log((1 - STRAY_SHARE) * likelihood / overall + STRAY_SHARE)
     costs[:, patterns.PROTON_PATTERNS.index("unknown")] = 0

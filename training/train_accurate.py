@@ -16,7 +16,7 @@ CARBON, PROTON, GAP, CARBON_NOISE, PROTON_NOISE = range(5)
 NOISE = {"source": 1.0, "inferred": 1.0001, "inferred_1h_only": 2.0}
 
 
-def _measurements() -> dict[str, np.ndarray]:
+def measurements() -> dict[str, np.ndarray]:
     """By SMILES, rows of atom and targets: the median over its best-assigned spectra."""
     saved = corpus.WORK / "measurements.pickle"
     if not saved.exists():
@@ -37,9 +37,9 @@ def _measurements() -> dict[str, np.ndarray]:
 
 
 def examples_by_split() -> dict[str, list[Example]]:
-    measurements, splits = _measurements(), {}
+    measured, splits = measurements(), {}
     for molecule in corpus.measured():
-        if (rows := measurements.get(molecule.smiles)) is not None:
+        if (rows := measured.get(molecule.smiles)) is not None:
             targets = np.full((len(molecule.graph), 5), np.nan, np.float32)
             targets[rows[:, 0].astype(int)] = rows[:, 1:]
             splits.setdefault(molecule.held_out, []).append(Example.of(molecule.graph, targets))

@@ -17,11 +17,12 @@ from nmrbench.elucidation import model
 from nmrbench.elucidation.kernels.cuts import cuttable_bonds, piece_around
 from nmrbench.elucidation.kernels.edits import apply_edit, list_edits
 from nmrbench.elucidation.kernels.features import features_of
-from nmrbench.elucidation.kernels.graph import ELEMENT, ELEMENTS, HYDROGENS, C, Graph, subgraph
+from nmrbench.elucidation.kernels.graph import ELEMENT, ELEMENTS, HYDROGENS, C, Graph
 from nmrbench.elucidation.kernels.network import C_SCALE, C_SHIFT, H_GAP, H_SCALE, H_SHIFT, predict
+from nmrbench.elucidation.kernels.sites import subgraph
 
 MAX_ATOMS = 45
-WHOLE_SHARE = 0.45
+WHOLE_SHARE = 0.4
 
 
 @numba.njit

@@ -1,6 +1,7 @@
 """Many graphs in one array, as the kernels take them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def batch_of(graphs: Sequence[Graph]) -> Batch:
 
 def graphs_in(batch: Batch) -> list[Graph]:
     starts = batch.starts.tolist()
-    return [batch.atoms[start:end] for start, end in zip(starts, starts[1:], strict=False)]
+    return [batch.atoms[start:end] for start, end in pairwise(starts)]
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:
@@ -35,3 +36,10 @@ def totals(batch: Batch, values: np.ndarray) -> Ints:
     """For each graph, the sum of a value over its atoms."""
     running = np.concatenate([[0], np.cumsum(values, dtype=np.int64)])
     return np.diff(running[batch.starts])
+
+
+def places_in_groups(groups: Ints) -> Ints:
+    """How many earlier items are in each item's group."""
+    by_group, places = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
+    places[by_group] = np.arange(len(groups)) - np.searchsorted(groups[by_group], groups[by_group])
+    return places

@@ -9,8 +9,9 @@ import numpy as np
 from nmrbench.elucidation import batches
 from nmrbench.elucidation.kernels.compiled import Flags, Ints
 from nmrbench.elucidation.kernels.cuts import cuttable_bonds, piece_around
-from nmrbench.elucidation.kernels.graph import ELEMENT, HYDROGENS, OPEN, VALENCE, Graph, subgraph
+from nmrbench.elucidation.kernels.graph import ELEMENT, HYDROGENS, MAX_OPEN, OPEN, VALENCE, WANTED, Graph
 from nmrbench.elucidation.kernels.scoring import Batch, H, Target
+from nmrbench.elucidation.kernels.sites import possible_classes, subgraph
 from nmrbench.elucidation.model import WEIGHTS
 
 
@@ -33,23 +34,11 @@ def common_blocks(target: Target, most: int) -> Batch:
     """The commonest blocks that the formula has room for."""
     blocks, formulas, unsaturation = _vocabulary()
     fits = (formulas <= target.formula).all(1)
+    impossible = ~possible_classes(target.formula)[blocks.atoms[:, WANTED : WANTED + MAX_OPEN]]
+    fits &= batches.totals(blocks, impossible.any(1)) == 0
     if target.exact:
         fits &= unsaturation <= max(int(_unsaturation(target.formula)), 0)
     return batches.take(blocks, np.flatnonzero(fits)[:most])
-
-
-def resubstituted(block: Graph) -> Iterator[Graph]:
-    """The block with one open site added, closed or moved, for patterns that no known molecule has."""
-    opened, closed = np.flatnonzero(block[:, HYDROGENS]).tolist(), np.flatnonzero(block[:, OPEN]).tolist()
-    for gains in (None, *opened):
-        for loses in (None, *closed):
-            if gains != loses:
-                variant = block.copy()
-                for atom, change in ((gains, 1), (loses, -1)):
-                    if atom is not None:
-                        variant[atom, OPEN] += change
-                        variant[atom, HYDROGENS] -= change
-                yield variant
 
 
 def pieces_of(graph: Graph, most_cuts: int, avoiding: Flags | None = None) -> Iterator[Graph]:

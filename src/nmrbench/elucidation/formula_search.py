@@ -7,12 +7,16 @@ import numpy as np
 
 from nmrbench.elucidation import patterns
 from nmrbench.elucidation.integrals import readings_without_formula
-from nmrbench.elucidation.kernels.scoring import Target
+from nmrbench.elucidation.kernels.matching import MATCH_TERMS, UNEXPLAINED
+from nmrbench.elucidation.kernels.scoring import HETEROATOMS, Target
 from nmrbench.elucidation.targets import Spectra, make_target
 
 _MOST_ATOMS = 60
 _LIMITS = {"N": 7, "O": 12, "S": 3, "Se": 1, "P": 1, "B": 1, "Si": 2, "F": 9, "Cl": 4, "Br": 3, "I": 2}
 _UNSEEN_PROTONS = 3
+_HETEROATOM_CREDIT = 0.5
+# With no formula to fill, only the reward for explaining peaks makes pieces grow.
+_EAGERNESS = 1.8
 
 
 def open_targets(spectra: Spectra) -> list[tuple[Target, int]]:
@@ -33,5 +37,14 @@ def _open_target(spectra: Spectra, protons: Sequence[int | None]) -> tuple[Targe
     if spectra.c and not patterns.reports_carbon_splitting(spectra.c):
         # Chemists report the splitting, and without it every stray peak could be blamed on fluorine.
         limits["F"] = limits["P"] = 0
-    target = make_target(spectra, limits, "fast", protons)._replace(exact=False)
+    target = make_target(spectra, limits, "fast", protons)
+    weights = target.weights.copy()
+    weights[HETEROATOMS] = -_HETEROATOM_CREDIT
+    weights[[UNEXPLAINED, MATCH_TERMS + UNEXPLAINED]] = 1
+    target = target._replace(
+        exact=False,
+        weights=weights,
+        carbons=target.carbons._replace(gain=target.carbons.gain * _EAGERNESS),
+        protons=target.protons._replace(gain=target.protons.gain * _EAGERNESS),
+    )
     return target, int(np.minimum(1.3 * carbons + 3, _MOST_ATOMS))

@@ -49,7 +49,7 @@ def to_graph(mol: Chem.Mol) -> Graph:
             raise InputError(f"The engine does not cover atoms with more than {MAX_DEGREE} neighbours.")
         bonded = [other.GetIdx() for other in atom.GetNeighbors()]
         head = [element_code(atom.GetSymbol()), atom.GetTotalNumHs(), atom.GetFormalCharge()]
-        rows.append([*head, 0, len(bonded), *bonded, *[0] * (MAX_DEGREE - len(bonded))])
+        rows.append([*head, *[0] * (DEGREE - OPEN), len(bonded), *bonded, *[0] * (MAX_DEGREE - len(bonded))])
     graph = np.array(rows, np.int16).reshape(-1, COLUMNS)
     # Sulfoxides and phosphine oxides are drawn both with and without charges.
     for oxygen in np.flatnonzero(

@@ -34,7 +34,7 @@ def calibration() -> Calibration:
 
 @cache
 def network(name: str) -> Network:
-    """The "fast" one also takes pieces of molecules and guides the search. The "accurate" one ranks what it finds."""
+    """The "fast" one also takes pieces of occurrences and guides the search. The "accurate" one ranks what it finds."""
     with np.load(WEIGHTS / f"{name}.npz") as saved:
         return Network(*(_aligned(saved[field]) for field in Network._fields))
 
@@ -42,13 +42,13 @@ def network(name: str) -> Network:
 @cache
 def environment_counts() -> Counts:
     with np.load(WEIGHTS / "environments.npz") as saved:
-        keys, molecules = (
+        keys, occurrences = (
             np.cumsum(saved["key_steps"], dtype=np.uint32),
-            saved["molecules"].astype(np.float32),
+            saved["occurrences"].astype(np.float32),
         )
     size = 1 << (3 * len(keys) // 2).bit_length()
     counts = Counts(np.zeros(size, np.uint32), np.zeros(size, np.float32))
-    fill(counts, keys, molecules)
+    fill(counts, keys, occurrences)
     return counts
 
 

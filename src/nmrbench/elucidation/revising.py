@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from nmrbench.chem.identity import constitution_key
-from nmrbench.elucidation import batches, blocks
+from nmrbench.elucidation import batches
+from nmrbench.elucidation.archive import Archive
 from nmrbench.elucidation.candidates import Candidate, Proposal, best_candidates
 from nmrbench.elucidation.graphs import formula_counts
 from nmrbench.elucidation.kernels.compiled import Flags
-from nmrbench.elucidation.search import Search
+from nmrbench.elucidation.search import rebuild
 from nmrbench.elucidation.solving import best_found, budget_for, given
 from nmrbench.elucidation.targets import Peaks, Spectra, make_target
-from nmrbench.elucidation.verification import Verification, verification_of
+from nmrbench.elucidation.verification import Verification
 from nmrbench.errors import InputError
 
 # How much better an isomer must fit before it overrules a chemist's proposal.
@@ -22,9 +23,13 @@ REVISION_MARGIN = 2.0
 
 @dataclass(frozen=True)
 class Review:
-    verification: Verification
+    proposal: Candidate
     revision: Candidate | None
     """An isomer that fits clearly better."""
+
+    @property
+    def verification(self) -> Verification:
+        return self.proposal.verification
 
     @property
     def accepted(self) -> bool:
@@ -42,9 +47,9 @@ def edit(
 ) -> list[Candidate]:
     """The best of a structure and the isomers one edit away. With `atoms`, only edits that touch them."""
     spectra, parent = Spectra.read(h, c, relative_integrals), given(smiles)
-    search = _search_from(parent, spectra, 1.0, 0)
-    search.edit(search.found[0], _region(parent, atoms))
-    return best_candidates([parent, *best_found(search)], spectra, top)
+    archive = _archive_with(parent, spectra, 1.0, 0)
+    archive.edit(archive.found[0], _region(parent, atoms))
+    return best_candidates([parent, *best_found(archive)], spectra, top)
 
 
 def optimise(
@@ -63,13 +68,9 @@ def optimise(
     With no atoms, any part may change.
     """
     spectra, parent = Spectra.read(h, c, relative_integrals), given(smiles)
-    search, region = _search_from(parent, spectra, effort / 3, seed), _region(parent, atoms)
-    search.edit(search.found[0], region)
-    kept = batches.batch_of(list(blocks.pieces_of(parent.graph, most_cuts=2, avoiding=region)))
-    stock = batches.concatenate([kept, search.fitting_blocks()])
-    search.assemble(kept if len(kept.atoms) else stock, stock, search.budget // 2, "recombination")
-    search.refine(search.budget // 3)
-    return best_candidates([parent, *best_found(search)], spectra, top)
+    archive, region = _archive_with(parent, spectra, effort / 3, seed), _region(parent, atoms)
+    rebuild(archive, region)
+    return best_candidates([parent, *best_found(archive)], spectra, top)
 
 
 def review(
@@ -77,7 +78,7 @@ def review(
 ) -> Review:
     """Verify a proposed structure, and look for an isomer that fits clearly better."""
     spectra = Spectra.read(h, c, relative_integrals)
-    checked = verification_of(smiles, spectra)
+    checked = best_candidates([given(smiles)], spectra, 1)[0]
     if "." in smiles:
         return Review(checked, None)
     best = optimise(
@@ -89,13 +90,13 @@ def review(
     return Review(checked, best if better else None)
 
 
-def _search_from(parent: Proposal, spectra: Spectra, effort: float, seed: int) -> Search:
+def _archive_with(parent: Proposal, spectra: Spectra, effort: float, seed: int) -> Archive:
     atoms = len(parent.graph)
-    search = Search(
+    archive = Archive(
         make_target(spectra, formula_counts(parent.graph), "fast"), budget_for(atoms, effort), seed, atoms
     )
-    search.add(batches.batch_of([parent.graph]), "given")
-    return search
+    archive.add(batches.batch_of([parent.graph]), "given")
+    return archive
 
 
 def _region(parent: Proposal, atoms: Iterable[int]) -> Flags | None:

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from nmrbench.chem import format_formula, formula_of, parse_formula, to_mol
+from nmrbench.chem import format_formula, formula_of, parse_formula, to_mol, to_smiles
 from nmrbench.elucidation import batches
+from nmrbench.elucidation.archive import Archive
 from nmrbench.elucidation.candidates import Candidate, Proposal, best_candidates
 from nmrbench.elucidation.formula_search import open_targets
 from nmrbench.elucidation.graphs import element_code, formula_counts, to_graph
 from nmrbench.elucidation.kernels.graph import VALENCE
 from nmrbench.elucidation.library import Library
-from nmrbench.elucidation.search import Search
+from nmrbench.elucidation.search import search
 from nmrbench.elucidation.targets import Peaks, Spectra, make_target
 from nmrbench.errors import InputError
 
@@ -91,7 +92,7 @@ def budget_for(atoms: int, effort: float) -> int:
     """How many graphs a search may score."""
     if not 0 < effort <= MAX_EFFORT:
         raise InputError(f"The effort must be above 0 and at most {MAX_EFFORT}, not {effort}.")
-    return int(effort * min(max(20 * atoms**2.8, 4000), 150_000)) + 100
+    return int(effort * min(max(10 * atoms**2.8, 4000), 110_000)) + 100
 
 
 def proposals_for(
@@ -101,12 +102,15 @@ def proposals_for(
         return _search(searchable(formula), spectra, effort, seed, library, starts)
     found, targets = list(starts), open_targets(spectra)
     for target, most_atoms in targets:
-        search = Search(
-            target, budget_for(most_atoms * 2 // 3, effort) * 2 // 3 // len(targets), seed, most_atoms
+        archive = Archive(
+            target,
+            budget_for(max(most_atoms * 3 // 4, 17), effort) * 2 // 3 // len(targets),
+            seed,
+            most_atoms,
         )
-        search.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
-        search.run()
-        found += best_found(search)
+        archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
+        search(archive)
+        found += best_found(archive)
     likely = dict.fromkeys(formula_of(each.smiles) for each in best_candidates(found, spectra, 10))
     for likely_formula in list(likely)[:_FORMULAS_TRIED]:
         if likely_formula.isalnum() and "C" in (counts := parse_formula(likely_formula)):
@@ -114,9 +118,9 @@ def proposals_for(
     return found
 
 
-def best_found(search: Search) -> list[Proposal]:
+def best_found(archive: Archive) -> list[Proposal]:
     """What is worth the accurate network's time."""
-    best = search.best(60 + int(search.budget**0.5))
+    best = archive.best(60 + int(archive.budget**0.5))
     best[30:] = [found for found in best[30:] if found.cost < best[0].cost + 22]
     return [Proposal(found.graph, found.source) for found in best]
 
@@ -130,19 +134,19 @@ def _search(
     starts: list[Proposal],
 ) -> list[Proposal]:
     atoms = formula.total() - formula["H"]
-    search = Search(make_target(spectra, formula, "fast"), budget_for(atoms, effort), seed, atoms)
+    archive = Archive(make_target(spectra, formula, "fast"), budget_for(atoms, effort), seed, atoms)
     starts = [proposal for proposal in starts if formula_counts(proposal.graph) == formula]
-    search.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
-    search.add(batches.batch_of([proposal.graph for proposal in _isomers(library, formula)]), "library")
-    search.run()
-    return starts + best_found(search)
+    archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
+    archive.add(batches.batch_of([proposal.graph for proposal in _isomers(library, formula)]), "library")
+    search(archive)
+    return starts + best_found(archive)
 
 
 def _isomers(library: Library, formula: Counter[str]) -> list[Proposal]:
     isomers = []
     for smiles in library.with_formula(format_formula(formula)):
         try:
-            isomers.append(given(smiles, "library"))
+            isomers.append(given(to_smiles(to_mol(smiles)), "library"))
         except InputError:
             continue  # A deuterated compound has the formula but cannot be scored.
     return isomers

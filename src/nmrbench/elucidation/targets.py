@@ -18,11 +18,15 @@ from nmrbench.errors import InputError
 Peaks = str | Sequence[Peak] | None
 
 MAX_PEAKS = 300
-# In the order of the kernels' terms: 13C's five, 1H's five, the prior's six, composition and open sites.
-SEARCH_WEIGHTS = np.array([1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0.3, 0.3, 0.35, 0.15, 0.4, 0.3, 1, 0], np.float32)
-# What an atom of each element costs, which matters only where formulas compete. Rare elements cost more.
-_ELEMENT_COSTS = np.array([0.25, 0.6, 0.4, 1.2, 3.0, 1.5, 2.5, 1.5, 0.7, 1.2, 1.7, 2.2], np.float32)
-CARBON_GAIN, PROTON_GAIN = 2.2, 1.6
+# Weights of the kernels' terms in the search, near those that calibration gives the ranking.
+_CARBON_WEIGHTS, _PROTON_WEIGHTS = (1, 1, 1, 0.6, 1), (0.9, 0.9, 0.5, 1.3, 0.5)
+_PRIOR_WEIGHTS = (0.35, 0.8, 1.25, 0.6, 1.05)
+# Heteroatoms explain no peak, so without a credit every piece would leave them for last.
+_HETEROATOM_CREDIT, _UNMET_WANT = 3.5, 30
+SEARCH_WEIGHTS = np.array(
+    [*_CARBON_WEIGHTS, *_PROTON_WEIGHTS, *_PRIOR_WEIGHTS, -_HETEROATOM_CREDIT, _UNMET_WANT], np.float32
+)
+_CARBON_GAIN, _PROTON_GAIN = 2.2, 1.6
 
 # Residual solvent, water and grease (Fulmer et al., Organometallics 2010, 29, 2176), which may stay unexplained.
 _STRAY_CARBONS = ((76.5, 77.7), (38.8, 40.5), (48.3, 49.7), (29.6, 29.9), (-0.1, 1.2))
@@ -66,11 +70,17 @@ def make_target(
         protons=_proton_spectrum(spectra.h, protons, formula["H"]),
         formula=counts,
         exact=True,
-        element_costs=_ELEMENT_COSTS,
+        seems_chiral=_seems_chiral(spectra.h, protons),
         network=model.network(network),
         counts=model.environment_counts(),
         weights=SEARCH_WEIGHTS,
     )
+
+
+def _seems_chiral(peaks: Sequence[Peak], protons: Sequence[int | None]) -> bool:
+    """Several split aliphatic signals of one proton each are the mark of diastereotopic pairs."""
+    singles = [peak for peak, count in zip(peaks, protons, strict=True) if count == 1]
+    return sum(peak.shift < 5 and peak.multiplicity != "s" for peak in singles) >= 3
 
 
 def may_be_stray(peak: Peak, nucleus: Nucleus) -> bool:
@@ -93,7 +103,7 @@ def _carbon_spectrum(peaks: Sequence[Peak], can_split: bool) -> Spectrum:
         high=shifts,
         capacity=np.array([1] * len(peaks) + [10_000]),
         weight=_padded([1] * len(peaks)),
-        gain=_padded([CARBON_GAIN] * len(peaks)),
+        gain=_padded([_CARBON_GAIN] * len(peaks)),
         extra=_padded([1.0 if may_be_stray(peak, "13C") else 6.0 for peak in peaks]),
         resolved=np.ones(len(peaks) + 1, np.int64),
         patterns=_padded_columns(patterns.carbon_pattern_costs(peaks, can_split and reported)),
@@ -126,7 +136,7 @@ def _proton_spectrum(peaks: Sequence[Peak], protons: Sequence[int | None], total
         high=_padded([high - margin for (_, high), margin in zip(spans, margins, strict=True)]),
         capacity=np.append(capacity, 10_000),
         weight=_padded(weight),
-        gain=_padded(PROTON_GAIN * weight),
+        gain=_padded(_PROTON_GAIN * weight),
         extra=_padded(extra),
         resolved=np.append(resolved, 0),
         patterns=_padded_columns(patterns.proton_pattern_costs(peaks)),

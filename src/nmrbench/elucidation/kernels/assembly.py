@@ -4,18 +4,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Floats, Hashes, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Floats, Ints, compiled, inner
 from nmrbench.elucidation.kernels.features import atom_classes, features_of
-from nmrbench.elucidation.kernels.graph import COLUMNS, OPEN, VALENCE, C, join
+from nmrbench.elucidation.kernels.graph import COLUMNS, MAX_OPEN, OPEN, VALENCE, WANTED, C
 from nmrbench.elucidation.kernels.matching import Match
-from nmrbench.elucidation.kernels.prior import BOND, bond_label, rarity
-from nmrbench.elucidation.kernels.scoring import Batch, H, Target, append, composition, member, score_graph
+from nmrbench.elucidation.kernels.prior import CHAINS, link_credit
+from nmrbench.elucidation.kernels.scoring import (
+    FIRST_PRIOR_TERM,
+    Batch,
+    H,
+    Target,
+    append,
+    composition,
+    member,
+    score_graph,
+)
 from nmrbench.elucidation.kernels.signals import class_sizes
+from nmrbench.elucidation.kernels.sites import BRANCHED, CH3, CHLORINE, SITE_CLASSES, join, site_class
 from nmrbench.elucidation.kernels.transport import displacement_prices
 
 _CHOICES = 5
 _WASTED_CARBON = 6.0
-_LINK_WEIGHT = 0.6
+# A site may be given an atom of another class than it wants, at a price.
+_MISMATCH = np.full((SITE_CLASSES, SITE_CLASSES), 5.0)
+_MISMATCH[CH3 : BRANCHED + 1, CH3 : BRANCHED + 1] = _MISMATCH[CHLORINE:, CHLORINE:] = 2.0
+np.fill_diagonal(_MISMATCH, 0.0)
 # A piece's summary: its formula, open sites, twice its rings and pi bonds, and the carbons that took no peak.
 SITES, UNSATURATION, WASTE = H + 1, H + 2, H + 3
 
@@ -34,9 +47,8 @@ class Pieces(NamedTuple):
     claim_costs: Floats
     """What those cost beyond the best, and last the signal's units."""
     site_starts: Ints
-    site_atoms: Ints
-    """Open atoms, one of each set of equivalent ones."""
-    site_types: Hashes
+    sites: Ints
+    """One of each set of equivalent open sites: its number, its atom's class and the class that it wants."""
 
 
 @inner
@@ -84,7 +96,7 @@ def describe(target: Target, graphs: Batch) -> Pieces:
     claim_starts, site_starts = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
     claim_peaks = np.empty((3 * atoms, _CHOICES), np.int64)
     claim_costs = np.empty((3 * atoms, _CHOICES + 1), np.float32)
-    site_atoms, site_types = np.empty(atoms, np.int64), np.empty(atoms, np.uint64)
+    site_rows = np.empty((MAX_OPEN * atoms, 3), np.int64)
     claims, sites = np.int64(0), 0
     for index in range(count):
         graph = member(graphs, index)
@@ -110,9 +122,15 @@ def describe(target: Target, graphs: Batch) -> Pieces:
         features = features_of(graph)
         sizes = class_sizes(atom_classes(graph, features))
         for atom in range(len(graph)):
-            if graph[atom, OPEN] and sizes[atom]:
-                site_atoms[sites], site_types[sites] = atom, features.types[atom]
-                sites += 1
+            for place in range(graph[atom, OPEN] if sizes[atom] else 0):
+                wanted = graph[atom, WANTED + place]
+                if place == 0 or wanted != graph[atom, WANTED + place - 1]:
+                    site_rows[sites, 0], site_rows[sites, 1] = (
+                        atom * MAX_OPEN + place,
+                        site_class(graph, atom),
+                    )
+                    site_rows[sites, 2] = wanted
+                    sites += 1
         claim_starts[index + 1], site_starts[index + 1] = claims, sites
     return Pieces(
         graphs,
@@ -123,8 +141,7 @@ def describe(target: Target, graphs: Batch) -> Pieces:
         claim_peaks,
         claim_costs,
         site_starts,
-        site_atoms,
-        site_types,
+        site_rows,
     )
 
 
@@ -164,16 +181,30 @@ def propose(
     formula, exact, counts = target.formula, target.exact, target.counts
     held, offered, prices, block_costs = pieces.summary, blocks.summary, pieces.prices, blocks.costs
     claim_starts, claim_peaks, claim_costs = blocks.claim_starts, blocks.claim_peaks, blocks.claim_costs
-    site_starts, site_types = blocks.site_starts, blocks.site_types
+    site_starts, block_sites = blocks.site_starts, blocks.sites
     carbon_peaks = len(target.carbons.low) - 1
     spare_carbons = max(formula[C] - carbon_peaks, 0)
     total_unsaturation = unsaturation(formula)
     for piece in range(len(pieces.costs)):
-        own_type, own_cost = pieces.site_types[pieces.site_starts[piece]], pieces.costs[piece]
+        own_class, wanted = (
+            pieces.sites[pieces.site_starts[piece], 1],
+            pieces.sites[pieces.site_starts[piece], 2],
+        )
+        own_cost = pieces.costs[piece] - target.weights[FIRST_PRIOR_TERM + CHAINS] * link_credit(
+            counts, own_class, wanted
+        )
         for block in range(len(block_costs)):
             estimate = own_cost + block_costs[block]
             if estimate >= estimates[0]:
                 break
+            least_mismatch = 1e3
+            for site in range(site_starts[block], site_starts[block + 1]):
+                mismatch = (
+                    _MISMATCH[wanted, block_sites[site, 1]] + _MISMATCH[block_sites[site, 2], own_class]
+                )
+                least_mismatch = min(least_mismatch, mismatch)
+            if estimate + least_mismatch >= estimates[0]:
+                continue
             sites = held[piece, SITES] + offered[block, SITES] - 2
             if sites > atoms_left or (exact and sites == 0 and atoms_left > 0):
                 continue
@@ -196,8 +227,10 @@ def propose(
                     best = min(best, claim_costs[claim, choice] + prices[piece, claim_peaks[claim, choice]])
                 estimate += best * claim_costs[claim, _CHOICES]
             for site in range(site_starts[block], site_starts[block + 1] if estimate < estimates[0] else 0):
-                odds = rarity(counts, bond_label(own_type, site_types[site], np.bool_(False)), np.int64(BOND))
-                linked = estimate + _LINK_WEIGHT * np.log(odds)
+                mismatch = (
+                    _MISMATCH[wanted, block_sites[site, 1]] + _MISMATCH[block_sites[site, 2], own_class]
+                )
+                linked = estimate + mismatch
                 if linked < estimates[0]:
                     _replace_worst(estimates, joins, linked, label + piece, block, site)
 
@@ -207,9 +240,9 @@ def join_each(pieces: Pieces, blocks: Pieces, joins: Ints, size: int) -> Batch:
     joined = Batch(np.empty((len(joins) * size, COLUMNS), np.int16), np.zeros(len(joins) + 1, np.int64))
     for index in range(len(joins)):
         piece, block, site = joins[index, 0], joins[index, 1], joins[index, 2]
-        own_site = pieces.site_atoms[pieces.site_starts[piece]]
+        own_site = pieces.sites[pieces.site_starts[piece], 0]
         graph = join(
-            member(pieces.graphs, piece), own_site, member(blocks.graphs, block), blocks.site_atoms[site]
+            member(pieces.graphs, piece), own_site, member(blocks.graphs, block), blocks.sites[site, 0]
         )
         append(joined, index, graph)
     return joined

@@ -8,6 +8,7 @@ from nmrbench.elucidation.kernels.graph import (
     CHARGE,
     DEGREE,
     MAX_DEGREE,
+    MAX_OPEN,
     NEIGHBOUR,
     Graph,
     place_pi_bonds,
@@ -29,6 +30,7 @@ def cuttable_bonds(graph: Graph) -> Ints:
             if (
                 other > atom
                 and single
+                and max(graph[atom, DEGREE], graph[other, DEGREE]) <= MAX_OPEN
                 and not kinds[atom, slot]
                 and graph[atom, CHARGE] * graph[other, CHARGE] == 0
             ):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nmrbench.elucidation.kernels.compiled import Flags, Floats, Ints, compiled, inner
-from nmrbench.elucidation.kernels.features import Features, features_of
+from nmrbench.elucidation.kernels.features import CONJUGATED, Features, features_of
 from nmrbench.elucidation.kernels.graph import (
     CHARGE,
     COLUMNS,
@@ -12,10 +12,10 @@ from nmrbench.elucidation.kernels.graph import (
     HYDROGENS,
     NEIGHBOUR,
     VALENCE,
+    C,
     Graph,
     is_valid,
     link,
-    subgraph,
     unlink,
 )
 from nmrbench.elucidation.kernels.prior import PRIOR_TERMS, prior_terms
@@ -28,6 +28,7 @@ from nmrbench.elucidation.kernels.scoring import (
     append,
     cost_if_new,
 )
+from nmrbench.elucidation.kernels.sites import subgraph
 
 (
     SWITCH_BONDS,
@@ -48,14 +49,32 @@ from nmrbench.elucidation.kernels.scoring import (
 ) = range(15)
 _MAX_EDITS = 60_000
 # An edit that makes a structure this much stranger is not worth a prediction.
-_PRIOR_MARGIN = 9.0
+_PRIOR_MARGIN = 12.0
+
+
+@inner
+def _aromatic_systems(graph: Graph, features: Features) -> Ints:
+    """A number shared by the atoms of each system of conjugated rings, and of its own for any other atom."""
+    system, changed = np.arange(len(graph)), True
+    while changed:
+        changed = False
+        for atom in range(len(graph)):
+            for slot in range(graph[atom, DEGREE]):
+                other = graph[atom, NEIGHBOUR + slot]
+                if features.bonds[atom, slot] >= CONJUGATED and system[other] < system[atom]:
+                    system[atom], changed = system[other], True
+    return system
 
 
 @compiled
 def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
-    """Rows of an edit's kind and four atoms. Many will not give a valid structure."""
-    size, pi = len(graph), features.pi
+    """Rows of an edit's kind and four atoms. Many will not give a valid structure.
+
+    Aromatic rings are rearranged but seldom broken, since that is nearly always for the worse.
+    """
+    size, pi, bonds, conjugated = len(graph), features.pi, features.bonds, features.conjugated
     edits, count = np.empty((_MAX_EDITS, 5), np.int64), np.zeros(1, np.int64)
+    system = _aromatic_systems(graph, features)
 
     def add(kind: int, a: int, b: int, c: int, d: int) -> None:
         if count[0] < _MAX_EDITS:
@@ -69,9 +88,9 @@ def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
         for c in range(size):
             if a < c and graph[a, ELEMENT] != graph[c, ELEMENT]:
                 add(SWAP_ELEMENTS, a, c, a, a)
-            if a != c and graph[a, HYDROGENS] and pi[c]:
+            if a != c and graph[a, HYDROGENS] and pi[c] and not pi[a]:
                 add(MOVE_HYDROGEN, a, c, a, a)
-            if a < c and pi[a] and pi[c]:
+            if a < c and pi[a] and pi[c] and not (conjugated[a] and conjugated[c]):
                 add(CLOSE_RING, a, c, a, a)
         for element in range(H):
             if free_elements[element]:
@@ -80,34 +99,36 @@ def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
                 if element == 0 and graph[a, DEGREE] <= 2 and size > 2:
                     add(REMOVE_ATOM, a, a, a, a)
         for slot in range(graph[a, DEGREE]):
-            b, in_ring = graph[a, NEIGHBOUR + slot], features.bonds[a, slot] > 0
-            if a < b and in_ring:
+            b, aromatic = np.int64(graph[a, NEIGHBOUR + slot]), bonds[a, slot] >= CONJUGATED
+            benzenoid, saturated_ring = bonds[a, slot] == CONJUGATED + 1, 0 < bonds[a, slot] < CONJUGATED
+            if a < b and bonds[a, slot] and not benzenoid:
                 add(OPEN_RING, a, b, a, a)
             for c in range(size):
-                if graph[c, HYDROGENS]:
+                if graph[c, HYDROGENS] and (not benzenoid or (graph[b, DEGREE] == 3 and pi[c] > 0)):
                     add(MOVE_BOND_AND_HYDROGEN, a, b, c, c)
-                if pi[c]:
+                if pi[c] and not benzenoid and (conjugated[c] != 6 or graph[c, ELEMENT] != C):
                     add(MOVE_BOND, a, b, c, c)
-                if a < b and pi[a] and pi[b] and graph[c, HYDROGENS] and not features.conjugated[a]:
+                if a < b and pi[a] and pi[b] and graph[c, HYDROGENS] and not aromatic:
                     for d in range(c):
-                        if graph[d, HYDROGENS]:
+                        if graph[d, HYDROGENS] and system[c] != system[d]:
                             add(CLOSE_RING_ELSEWHERE, a, b, c, d)
-                for other_slot in range(graph[c, DEGREE]):
-                    d = graph[c, NEIGHBOUR + other_slot]
-                    if a < b and a < min(c, d) and b not in (c, np.int64(d)):
+                for other_slot in range(graph[c, DEGREE] if a < b else 0):
+                    d, other_kind = np.int64(graph[c, NEIGHBOUR + other_slot]), bonds[c, other_slot]
+                    spares_benzene = not benzenoid and other_kind != CONJUGATED + 1
+                    if a < min(c, d) and b not in (c, d) and (spares_benzene or system[a] == system[c]):
                         add(SWITCH_BONDS, a, b, c, d)
-                    if a < b and c < d and graph[c, HYDROGENS] and graph[d, HYDROGENS]:
-                        if pi[a] and pi[b]:
+                    if c < d and graph[c, HYDROGENS] and graph[d, HYDROGENS] and other_kind < CONJUGATED:
+                        if pi[a] and pi[b] and not benzenoid:
                             add(MOVE_DOUBLE_BOND, a, b, c, d)
-                        if in_ring and not features.conjugated[a]:
+                        if saturated_ring:
                             add(OPEN_RING_ELSEWHERE, a, b, c, d)
         if _linker_ends(graph, features, a)[0] >= 0:
             for c in range(size):
                 if graph[c, HYDROGENS] and c != a:
                     add(MOVE_LINKER_TO_END, a, a, c, c)
                 for slot in range(graph[c, DEGREE]):
-                    d = graph[c, NEIGHBOUR + slot]
-                    if c < d and a not in (c, np.int64(d)):
+                    d = np.int64(graph[c, NEIGHBOUR + slot])
+                    if c < d and a not in (c, d) and bonds[c, slot] != CONJUGATED + 1:
                         add(MOVE_LINKER, a, a, c, d)
     return edits[: count[0]]
 

@@ -12,9 +12,11 @@ from nmrbench.elucidation.kernels.graph import (
     ELEMENTS,
     HYDROGENS,
     MAX_DEGREE,
+    MAX_OPEN,
     NEIGHBOUR,
     OPEN,
     SE,
+    WANTED,
     C,
     Graph,
     mix,
@@ -23,6 +25,7 @@ from nmrbench.elucidation.kernels.graph import (
     slot_of,
     widen,
 )
+from nmrbench.elucidation.kernels.sites import SITE_CLASSES
 
 LARGE_RING = 9
 # A bond's kind: 0 outside rings, 1 to 7 in a ring of 3 to 9 or more, then conjugated rings of 5, 6 and 7.
@@ -32,8 +35,8 @@ BOND_KINDS = CONJUGATED + 3
 _ELEMENT_COUNT = len(ELEMENTS)
 _INPUT_SIZES = (_ELEMENT_COUNT * 15, _ELEMENT_COUNT * 5, 3 * 7, (LARGE_RING + 1) * 4, 4 * 5)
 _INPUT_OFFSETS = np.cumsum((0, *_INPUT_SIZES))
-INPUTS = len(_INPUT_SIZES)
-INPUT_VALUES = sum(_INPUT_SIZES)
+INPUTS = len(_INPUT_SIZES) + MAX_OPEN
+INPUT_VALUES = sum(_INPUT_SIZES) + SITE_CLASSES
 
 
 class Features(NamedTuple):
@@ -141,8 +144,10 @@ def network_inputs(graph: Graph, features: Features) -> Ints:
         inputs[atom, 2] = (min(max(graph[atom, CHARGE], -1), 1) + 1) * 7 + min(sigma_bonds(graph, atom), 6)
         inputs[atom, 3] = features.ring[atom] * 4 + max(features.conjugated[atom] - 4, 0)
         inputs[atom, 4] = min(graph[atom, HYDROGENS], 3) * 5 + min(ring_bonds, 4)
+        for place in range(MAX_OPEN):
+            inputs[atom, INPUTS - MAX_OPEN + place] = graph[atom, WANTED + place]
         for column in range(INPUTS):
-            inputs[atom, column] += _INPUT_OFFSETS[column]
+            inputs[atom, column] += _INPUT_OFFSETS[min(column, INPUTS - MAX_OPEN)]
     return inputs
 
 
@@ -151,7 +156,10 @@ def atom_classes(graph: Graph, features: Features) -> Hashes:
     """Labels that are equal for equivalent atoms, and do not depend on the atoms' order."""
     labels = np.empty(len(graph), np.uint64)
     for atom in range(len(graph)):
-        labels[atom] = mix(features.types[atom] + np.uint64(graph[atom, OPEN]))
+        wanted = 0
+        for place in range(graph[atom, OPEN]):
+            wanted = wanted * SITE_CLASSES + graph[atom, WANTED + place]
+        labels[atom] = mix(features.types[atom] + np.uint64(wanted))
     for _ in range(min(len(graph) // 2 + 1, 12)):
         labels = widen(graph, labels)
     return labels

@@ -1,7 +1,7 @@
 """A molecule, or a piece of one, as a table with one row for each heavy atom.
 
 Bond orders are not stored. An atom's pi bonds follow from its valence, so Kekulé forms are one graph.
-`OPEN` counts the single bonds of a piece that lead to atoms not yet chosen.
+`OPEN` counts the single bonds of a piece that lead to atoms not yet chosen, and `WANTED` gives their classes.
 """
 
 import numpy as np
@@ -11,8 +11,10 @@ from nmrbench.elucidation.kernels.compiled import Hashes, Ints, compiled, inner
 
 Graph = NDArray[np.int16]
 
-ELEMENT, HYDROGENS, CHARGE, OPEN, DEGREE, NEIGHBOUR = range(6)
-MAX_DEGREE = 6
+MAX_OPEN, MAX_DEGREE = 4, 6
+ELEMENT, HYDROGENS, CHARGE, OPEN, WANTED = range(5)
+DEGREE = WANTED + MAX_OPEN
+NEIGHBOUR = DEGREE + 1
 COLUMNS = NEIGHBOUR + MAX_DEGREE
 
 ELEMENTS = ("C", "N", "O", "S", "Se", "P", "B", "Si", "F", "Cl", "Br", "I")
@@ -68,48 +70,6 @@ def unlink(graph: Graph, first: int, second: int) -> None:
         slot = slot_of(graph, atom, other)
         graph[atom, DEGREE] -= 1
         graph[atom, NEIGHBOUR + slot] = graph[atom, NEIGHBOUR + graph[atom, DEGREE]]
-
-
-@inner
-def join(first: Graph, first_site: int, second: Graph, second_site: int) -> Graph:
-    """Two pieces bonded at an open site of each."""
-    offset = len(first)
-    joined = np.empty((offset + len(second), COLUMNS), np.int16)
-    for column in range(COLUMNS):
-        shift = offset if column >= NEIGHBOUR else 0
-        for atom in range(offset):
-            joined[atom, column] = first[atom, column]
-        for atom in range(len(second)):
-            joined[offset + atom, column] = second[atom, column] + shift
-    link(joined, first_site, offset + second_site)
-    joined[first_site, OPEN] -= 1
-    joined[offset + second_site, OPEN] -= 1
-    return joined
-
-
-@compiled
-def subgraph(graph: Graph, keep: NDArray[np.bool_]) -> Graph:
-    """The kept atoms, with the bonds to the others left open."""
-    index = np.zeros(len(graph), np.int64)
-    size = 0
-    for atom in range(len(graph)):
-        index[atom] = size
-        size += keep[atom]
-    piece = np.zeros((size, COLUMNS), np.int16)
-    for atom in range(len(graph)):
-        if not keep[atom]:
-            continue
-        row = index[atom]
-        for column in range(DEGREE):
-            piece[row, column] = graph[atom, column]
-        for slot in range(graph[atom, DEGREE]):
-            other = graph[atom, NEIGHBOUR + slot]
-            if keep[other]:
-                piece[row, NEIGHBOUR + piece[row, DEGREE]] = index[other]
-                piece[row, DEGREE] += 1
-            else:
-                piece[row, OPEN] += 1
-    return piece
 
 
 @inner

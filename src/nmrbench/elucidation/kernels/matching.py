@@ -168,7 +168,8 @@ def match_carbons(graph: Graph, signals: Signals, spectrum: Spectrum, carbons_to
 @inner
 def match_protons(graph: Graph, signals: Signals, spectrum: Spectrum, protons_to_come: int) -> Match:
     """Protons fill the peaks' integrals. Those on heteroatoms may go unseen."""
-    costs, peaks, capacity = signal_costs(signals, spectrum), len(spectrum.low) - 1, spectrum.capacity
+    costs = signal_costs(signals, spectrum)
+    peaks, capacity = len(spectrum.low) - 1, spectrum.capacity
     share_of_extra = 0.3 if protons_to_come else 1.0
     for row in range(len(costs)):
         kind = proton_kind(signals.environment[row])

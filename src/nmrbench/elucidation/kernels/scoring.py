@@ -11,12 +11,13 @@ from nmrbench.elucidation.kernels.matching import MATCH_TERMS, Match, Spectrum, 
 from nmrbench.elucidation.kernels.network import Network, predict
 from nmrbench.elucidation.kernels.prior import PRIOR_TERMS, Counts, prior_terms
 from nmrbench.elucidation.kernels.signals import carbon_signals, class_sizes, has_two_faces, proton_signals
+from nmrbench.elucidation.kernels.sites import unmet_wants
 
 H = len(ELEMENTS)
 """The place of hydrogen in a formula, after the heavy elements."""
 FIRST_PRIOR_TERM = 2 * MATCH_TERMS
-COMPOSITION, OPEN_SITES = FIRST_PRIOR_TERM + PRIOR_TERMS, FIRST_PRIOR_TERM + PRIOR_TERMS + 1
-TERMS = OPEN_SITES + 1
+HETEROATOMS, UNMET_WANTS = FIRST_PRIOR_TERM + PRIOR_TERMS, FIRST_PRIOR_TERM + PRIOR_TERMS + 1
+TERMS = UNMET_WANTS + 1
 
 
 class Target(NamedTuple):
@@ -27,7 +28,8 @@ class Target(NamedTuple):
     formula: Ints
     exact: bool
     """Whether `formula` must be met, or is only an upper limit."""
-    element_costs: Floats
+    seems_chiral: bool
+    """Whether a piece's paired groups should be expected to differ."""
     network: Network
     counts: Counts
     weights: Floats
@@ -93,6 +95,7 @@ def score(target: Target, graph: Graph, features: Features, classes: Hashes) -> 
         composition(graph),
     )
     unfinished = counts[H + 1] > 0
+    two_faces |= unfinished and target.seems_chiral
     # A spectrum that was not given has no peaks, and so no signals are expected in it.
     carbon_sizes = sizes if len(target.carbons.low) > 1 else np.zeros(len(graph), np.int64)
     proton_sizes = sizes if len(target.protons.low) > 1 else np.zeros(len(graph), np.int64)
@@ -113,9 +116,8 @@ def score(target: Target, graph: Graph, features: Features, classes: Hashes) -> 
         terms[term], terms[MATCH_TERMS + term] = carbons.terms[term], protons.terms[term]
     for term in range(PRIOR_TERMS):
         terms[FIRST_PRIOR_TERM + term] = prior[term]
-    for element in range(H):
-        terms[COMPOSITION] += counts[element] * target.element_costs[element]
-    terms[OPEN_SITES] = counts[H + 1]
+    terms[HETEROATOMS] = len(graph) - counts[C]
+    terms[UNMET_WANTS] = unmet_wants(graph, target.formula - counts[: H + 1]) if unfinished else 0
     for term in range(TERMS):
         cost += terms[term] * target.weights[term]
     return Score(cost, terms, carbons, protons)

@@ -13,6 +13,7 @@ from nmrbench.elucidation.kernels.graph import (
     NEIGHBOUR,
     OPEN,
     SI,
+    WANTED,
     C,
     F,
     Graph,
@@ -22,13 +23,14 @@ from nmrbench.elucidation.kernels.graph import (
     sigma_bonds,
 )
 from nmrbench.elucidation.kernels.network import C_SCALE, C_SHIFT, H_GAP, H_SCALE, H_SHIFT
+from nmrbench.elucidation.kernels.sites import BRANCHED, CH2, CH3, FLUORINE, HEAVY, OXIDISED, SP2
 
 # A proton's environment is its kind, its count of coupled neighbours, and whether it may couple weakly too.
 METHYL, METHYLENE, DIASTEREOTOPIC, METHINE, ARYL, HETEROARYL, VINYL, VINYLIDENE, EXCHANGEABLE = range(9)
 KINDS, NEIGHBOUR_COUNTS = 9, 7
 ENVIRONMENTS = KINDS * NEIGHBOUR_COUNTS * 2
 # A carbon's environment is how F or P splits it. Near an open site that is not yet known.
-UNSPLIT, F_ONE_BOND, F_TWO_BONDS, F_FARTHER, P_NEAR, BEARS_OPEN_SITE, NEAR_OPEN_SITE = range(7)
+UNSPLIT, F_ONE_BOND, F_TWO_BONDS, F_FARTHER, P_NEAR, MAY_BEAR_PHOSPHORUS, NEAR_OPEN_SITE = range(7)
 
 # How readily atoms that are equivalent in the graph give separate peaks.
 EQUIVALENT, MAY_DIFFER = range(2)
@@ -75,10 +77,12 @@ def has_two_faces(graph: Graph, features: Features, classes: Hashes) -> bool:
     """Whether a stereocentre or a centre like an acetal's can make paired groups differ."""
     for atom in range(len(graph)):
         degree = graph[atom, DEGREE]
-        if graph[atom, OPEN]:
-            return True
         tetrahedral = sigma_bonds(graph, atom) == 4 and graph[atom, ELEMENT] in (C, N, P, SI)
-        if degree < 3 or not (tetrahedral or (graph[atom, ELEMENT] == S and degree == 3)):
+        if (
+            graph[atom, OPEN]
+            or degree < 3
+            or not (tetrahedral or (graph[atom, ELEMENT] == S and degree == 3))
+        ):
             continue
         pairs, flexible_pair = 0, False
         for slot in range(degree):
@@ -103,6 +107,9 @@ def _distances(graph: Graph) -> Ints:
         ):
             if source:
                 distance[atom, column], found = 0, True
+        for place in range(graph[atom, OPEN]):
+            if graph[atom, WANTED + place] == FLUORINE:
+                distance[atom, 0] = min(distance[atom, 0], 1)
     for _ in range(4 if found else 0):
         for atom in range(len(graph)):
             for slot in range(graph[atom, DEGREE]):
@@ -144,8 +151,8 @@ def carbon_signals(
         to_fluorine, to_phosphorus, to_open_site = distance[atom, 0], distance[atom, 1], distance[atom, 2]
         if to_fluorine == 1:
             environment[count] = F_ONE_BOND
-        elif to_open_site == 0:
-            environment[count] = BEARS_OPEN_SITE
+        elif to_open_site == 0 and HEAVY <= graph[atom, WANTED] <= OXIDISED:
+            environment[count] = MAY_BEAR_PHOSPHORUS
         elif to_fluorine == 2:
             environment[count] = F_TWO_BONDS
         elif to_phosphorus <= 4:
@@ -163,7 +170,7 @@ def carbon_signals(
 
 @inner
 def _proton_environment(graph: Graph, features: Features, classes: Hashes, atom: int, two_faces: bool) -> int:
-    """An index into the table of splitting patterns, whose second half serves atoms with an open site."""
+    """An index into the table of splitting patterns, whose second half serves atoms that may gain a neighbour."""
     hydrogens, pi = graph[atom, HYDROGENS], features.pi[atom]
     if graph[atom, ELEMENT] != C:
         kind = EXCHANGEABLE
@@ -192,8 +199,13 @@ def _proton_environment(graph: Graph, features: Features, classes: Hashes, atom:
                 weak |= (
                     across_pi and same_system and graph[far, HYDROGENS] > 0 and classes[far] != classes[atom]
                 )
+    unsure = False
+    for place in range(graph[atom, OPEN]):
+        wanted = graph[atom, WANTED + place]
+        coupled += 3 * (wanted == CH3) + 2 * (wanted == CH2) + (wanted == FLUORINE)
+        unsure |= BRANCHED <= wanted <= SP2
     environment = (kind * NEIGHBOUR_COUNTS + min(coupled, NEIGHBOUR_COUNTS - 1)) * 2 + weak
-    return int(environment + ENVIRONMENTS * (graph[atom, OPEN] > 0))
+    return int(environment + ENVIRONMENTS * unsure)
 
 
 @compiled

@@ -54,4 +54,5 @@ def _statements(table: Table, source: str) -> Iterator[Statement]:
         for structure, value, reference in zip(structures, table.column(relation), references, strict=True):
             if structure and value:
                 cited = reference and relation == "organism"
-                yield Statement(structure, relation, value, f"{source}, {reference}" if cited else source)
+                origin = f"{source}, {reference}" if cited else source
+                yield Statement(structure, relation, " ".join(value.split()), origin)
