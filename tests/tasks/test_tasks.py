@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -213,6 +214,12 @@ def test_the_version_follows_the_data(tmp_path):
 def test_a_bad_parameter_is_an_error(file, tmp_path, arguments, message):
     with pytest.raises(InputError, match=message):
         inspect_ai.eval("nmrbench/custom", task_args={"file": file, **arguments}, model=None, display="none")
+
+
+def test_the_collector_is_slowed_only_during_a_run(file, tmp_path):
+    before, during = gc.get_threshold(), []
+    run(custom(file), tmp_path, model=scripted(lambda _: during.append(gc.get_threshold()) or "C"))
+    assert during[-1] > before == gc.get_threshold()
 
 
 def test_a_newer_log_is_refused(file, tmp_path):

@@ -7,6 +7,7 @@ from typing import TypeVar
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from nmrbench.agents.case import Case, References, current_case, set_case
+from nmrbench.agents.collecting import collect_less_often
 from nmrbench.agents.settings import (
     AgentSettings,
     EngineSettings,
@@ -29,6 +30,7 @@ def open_case(references: References | None = None) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         set_case(Case(state.metadata["evidence"], shared))
+        collect_less_often()
         return state
 
     return solve

@@ -1,0 +1,29 @@
+"""Fewer garbage collections while a run lasts.
+
+Inspect keeps each sample's records until they are flushed, and at Python's default rate the collector
+spends a fifth of a run with a fast model on scanning them again and again.
+"""
+
+import asyncio
+import gc
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
+_holders: set[asyncio.Task[None]] = set()
+
+
+def collect_less_often() -> None:
+    """Until the running event loop closes, which is when Inspect's run ends."""
+    if not _holders:
+        holder = asyncio.create_task(_hold())
+        _holders.add(holder)
+        holder.add_done_callback(_holders.discard)
+
+
+async def _hold() -> None:
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], _ALLOCATIONS_BETWEEN_COLLECTIONS), *before[1:])
+    try:
+        await asyncio.Event().wait()
+    finally:
+        gc.set_threshold(*before)
