@@ -1,6 +1,7 @@
 """Fit the ranking weights, the confidence and the error bars to the tuning problems.
 
-Searches are saved as they finish, so a stopped run goes on. Delete `work/searches` after a change to the search.
+Searches are saved as they finish, so a stopped run goes on.
+Delete `work/searches` after a change to the search.
 """
 
 import argparse

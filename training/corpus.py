@@ -17,6 +17,8 @@ from nmrbench.downloads import DEFAULT_MIRROR
 from nmrbench.elucidation.graphs import to_graph
 from nmrbench.elucidation.kernels.graph import Graph
 from nmrbench.errors import InputError
+from nmrbench.files import atomic_path
+from nmrbench.parallel import map_in_processes
 
 TABLES = Path(os.environ.get("NMRBENCH_MIRROR", DEFAULT_MIRROR)) / "training"
 WORK = Path(__file__).with_name("work")
@@ -66,13 +68,21 @@ def _read(smiles: str, source: str) -> Molecule | None:
     return Molecule(smiles, skeleton, scaffold, graph, source, held_out)
 
 
+def _read_rows(rows: list[tuple[str, str]]) -> list[Molecule]:
+    return [molecule for row in rows if (molecule := _read(*row))]
+
+
 def _read_table(name: str, source: str | None = None) -> list[Molecule]:
     saved = WORK / f"{name}.pickle"
     if not saved.exists():
         table = pd.read_parquet(TABLES / f"{name}.parquet").drop_duplicates("smiles")
         sources = [source] * len(table) if source else table["source"]
-        molecules = [molecule for molecule in map(_read, table["smiles"], sources) if molecule]
-        saved.write_bytes(pickle.dumps(molecules))
+        rows = list(zip(table["smiles"], sources, strict=True))
+        parts = map_in_processes(
+            _read_rows, [rows[start : start + 2000] for start in range(0, len(rows), 2000)]
+        )
+        with atomic_path(saved) as scratch:
+            scratch.write_bytes(pickle.dumps([molecule for part in parts for molecule in part]))
     return pickle.loads(saved.read_bytes())
 
 

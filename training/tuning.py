@@ -1,4 +1,4 @@
-"""The problems that the engine is tuned on: the literature tuning set, and small molecules left out of training."""
+"""What the engine is tuned on: the literature tuning set, and small molecules left out of training."""
 
 from collections import Counter
 

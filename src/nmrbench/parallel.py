@@ -12,6 +12,8 @@ Result = TypeVar("Result")
 
 # The workers already fill the cores, and one thread keeps sums in a fixed order.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# loky would take a worker that has merely loaded the engine for a leaking one, and restart it.
+_WORKER_ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 
 def worker_count() -> int:
@@ -31,7 +33,7 @@ def process_pool() -> Executor:
     """
     import loky
 
-    pool: Executor = loky.get_reusable_executor(worker_count(), timeout=60, env=_ONE_THREAD)
+    pool: Executor = loky.get_reusable_executor(worker_count(), timeout=60, env=_WORKER_ENVIRONMENT)
     return pool
 
 

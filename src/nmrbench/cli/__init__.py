@@ -1,6 +1,7 @@
 """The `nmrbench` command. Each module here is one command, imported only when it runs."""
 
 import importlib
+import io
 import sys
 
 import typer
@@ -56,6 +57,8 @@ def _load(name: str) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if arguments == ["--version"]:
             print(importlib.import_module("importlib.metadata").version("nmrbench"))

@@ -27,7 +27,7 @@ def command(
         str | None,
         typer.Argument(
             metavar="[FORMULA_OR_FILE]",
-            help="The molecular formula, if it is known; or a table with the columns id, formula, 1H NMR and 13C NMR.",
+            help="The formula, if it is known; or a table with id, formula, 1H NMR and 13C NMR.",
         ),
     ] = None,
     h: _spectra.ProtonOption = None,

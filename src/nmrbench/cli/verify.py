@@ -36,7 +36,7 @@ def command(
     review = elucidation.review(
         smiles, evidence.h, evidence.c, relative_integrals=relative_integrals, effort=effort
     )
-    verdict = _verdict(review.verification.accepted, review.revision and review.revision.smiles)
+    verdict = _verdict(review.verification.accepted, review.revision.smiles if review.revision else None)
     if page:
         shown = [review.proposal, *filter(None, [review.revision])]
         write_page([Solution(structure, evidence, shown, verdict=verdict)], page)

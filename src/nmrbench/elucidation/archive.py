@@ -37,7 +37,7 @@ class Archive:
         self.found: list[Found] = []
         self._random = np.random.default_rng(seed)
         size = 1 << (2 * budget + 50_000).bit_length()
-        keys, costs, visits = (np.zeros(size, kind) for kind in (np.uint64, np.float32, np.int32))
+        keys, costs, visits = np.zeros(size, np.uint64), np.zeros(size, np.float32), np.zeros(size, np.int64)
         self._memory = Memory(keys, costs, visits, np.zeros(1, np.int64))
         self._passes, self._families = count(_WHOLE + 1), count()
         self._lowest = np.inf

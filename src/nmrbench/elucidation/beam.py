@@ -67,5 +67,6 @@ def _best_joins(
     owners = joins[:, 0] >> 32
     joins[:, 0] &= 0xFFFFFFFF
     return [
-        join_each(*pairs[index], joins[owners == index], size) for index in np.unique(owners[owners >= 0])
+        join_each(*pairs[int(index)], joins[owners == index], size)
+        for index in np.unique(owners[owners >= 0])
     ]

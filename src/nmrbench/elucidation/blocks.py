@@ -16,7 +16,7 @@ from nmrbench.elucidation.model import WEIGHTS
 
 
 @cache
-def _vocabulary() -> tuple[Batch, Ints, Ints]:
+def vocabulary() -> tuple[Batch, Ints, Ints]:
     """The blocks, commonest first, with their formulas and unsaturation."""
     with np.load(WEIGHTS / "blocks.npz") as saved:
         starts = np.concatenate([[0], np.cumsum(saved["sizes"], dtype=np.int64)])
@@ -27,15 +27,15 @@ def _vocabulary() -> tuple[Batch, Ints, Ints]:
 
 
 def _unsaturation(formulas: Ints) -> Ints:
-    return 2 + formulas[..., :H] @ (VALENCE - 2) - formulas[..., H]
+    return np.asarray(2 + formulas[..., :H] @ (VALENCE - 2) - formulas[..., H])
 
 
 def common_blocks(target: Target, most: int) -> Batch:
     """The commonest blocks that the formula has room for."""
-    blocks, formulas, unsaturation = _vocabulary()
+    blocks, formulas, unsaturation = vocabulary()
     fits = (formulas <= target.formula).all(1)
     impossible = ~possible_classes(target.formula)[blocks.atoms[:, WANTED : WANTED + MAX_OPEN]]
-    fits &= batches.totals(blocks, impossible.any(1)) == 0
+    fits &= batches.totals(blocks, impossible.sum(1)) == 0
     if target.exact:
         fits &= unsaturation <= max(int(_unsaturation(target.formula)), 0)
     return batches.take(blocks, np.flatnonzero(fits)[:most])

@@ -20,7 +20,7 @@ _EAGERNESS = 1.8
 
 
 def open_targets(spectra: Spectra) -> list[tuple[Target, int]]:
-    """For each likely reading of the integrals, a target with upper limits, and the most heavy atoms to try."""
+    """For each likely reading of the integrals, a target with upper limits and the most atoms to try."""
     return [
         _open_target(spectra, protons)
         for protons in readings_without_formula(spectra.h, spectra.relative_integrals)
@@ -33,7 +33,7 @@ def _open_target(spectra: Spectra, protons: Sequence[int | None]) -> tuple[Targe
         carbons = len(spectra.c) + max(len(spectra.c) // 2, min(seen // 2, len(spectra.c)), 5)
     else:
         carbons = seen + 6
-    limits = Counter(_LIMITS, C=carbons, H=seen + _UNSEEN_PROTONS if spectra.h else 2 * carbons + 4)
+    limits = Counter(_LIMITS | {"C": carbons, "H": seen + _UNSEEN_PROTONS if spectra.h else 2 * carbons + 4})
     if spectra.c and not patterns.reports_carbon_splitting(spectra.c):
         # Chemists report the splitting, and without it every stray peak could be blamed on fluorine.
         limits["F"] = limits["P"] = 0

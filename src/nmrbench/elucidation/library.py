@@ -30,14 +30,14 @@ _SCHEMA = pa.schema([("formula", pa.string()), ("smiles", pa.string())])
 
 @dataclass(frozen=True)
 class Library:
-    """An index in the cache folder, sorted by formula. It is mapped, not loaded, so its size costs no memory."""
+    """An index in the cache folder, sorted by formula. It is mapped, so its size costs no memory."""
 
     index: Path
     hides_reserved_scaffolds: bool = False
 
     @classmethod
     def default(cls) -> "Library":
-        """The compounds of the `chemicals` package, less those with a scaffold reserved for the scaffold split."""
+        """The compounds of the `chemicals` package, less those with the scaffold split's scaffolds."""
         index = _index_path(f"chemicals {importlib.metadata.version('chemicals')}".encode())
         if not index.exists():
             from nmrbench.names import known_compounds

@@ -34,7 +34,7 @@ def calibration() -> Calibration:
 
 @cache
 def network(name: str) -> Network:
-    """The "fast" one also takes pieces of occurrences and guides the search. The "accurate" one ranks what it finds."""
+    """The "fast" one also takes pieces, and guides the search. The "accurate" one ranks what it finds."""
     with np.load(WEIGHTS / f"{name}.npz") as saved:
         return Network(*(_aligned(saved[field]) for field in Network._fields))
 

@@ -36,7 +36,7 @@ _NEIGHBOURS = {"sept": 6, "sext": 5, "p": 4, "q": 3, "t": 2, "d": 1}
 _SPLITTING = re.compile("|".join(_NEIGHBOURS))
 _WEAK_HZ, _LARGE_HZ = 3.4, 10.5
 
-# Rows are the environments in `kernels.signals`. Columns: unsplit, under 14 Hz, under 100 Hz, more, no J given.
+# Rows are a carbon's environments. Columns: unsplit, under 14 Hz, under 100 Hz, more, and no J given.
 _CARBON_COSTS = np.array(
     [
         [0.0, 2.5, 4.0, 6.0, 3.0],

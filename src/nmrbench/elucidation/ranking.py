@@ -26,7 +26,7 @@ def terms_of(graphs: Sequence[Graph], target: Target) -> Floats:
 
 
 def costs(terms: Floats) -> NDArray[np.float64]:
-    return terms @ np.array(model.calibration().ranking)
+    return np.asarray(terms @ model.calibration().ranking)
 
 
 def misfit(terms: Floats, spectra: Spectra) -> float:

@@ -5,14 +5,14 @@ from functools import lru_cache
 
 from nmrbench.chem import Nucleus, Peak
 from nmrbench.elucidation.targets import Peaks, Spectra
-from nmrbench.elucidation.verification import PeakMatch, verification_of
+from nmrbench.elucidation.verification import PeakMatch, assign
 from nmrbench.errors import InputError
 
 # A peak must fit the answer this much worse than the key, or the difference may be the predictor's error.
 _MARGIN = 1.5
 _MISSING_COST = 5.0
 
-_verified_key = lru_cache(maxsize=64)(verification_of)
+_assigned_key = lru_cache(maxsize=64)(assign)
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Refutation:
 def refutation(
     answer_smiles: str, key_smiles: str, h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False
 ) -> Refutation | None:
-    """What the key explains and the answer does not. None if nothing does, or the engine cannot read either."""
+    """What the key explains and the answer does not. None if nothing does, or the engine cannot tell."""
     try:
         spectra = Spectra.read(h, c, relative_integrals)
-        key, answer = _verified_key(key_smiles, spectra), verification_of(answer_smiles, spectra)
+        key, answer = _assigned_key(key_smiles, spectra), assign(answer_smiles, spectra)
     except InputError:
         return None
     reasons = [

@@ -8,7 +8,7 @@ import numpy as np
 from nmrbench.elucidation import batches, blocks
 from nmrbench.elucidation.archive import Archive
 from nmrbench.elucidation.kernels.compiled import Floats, Ints
-from nmrbench.elucidation.kernels.graph import DEGREE, ELEMENT, OPEN
+from nmrbench.elucidation.kernels.graph import DEGREE, ELEMENT, OPEN, Graph
 from nmrbench.elucidation.kernels.scoring import Batch, H
 from nmrbench.elucidation.kernels.sites import possible_classes
 from nmrbench.elucidation.kernels.variants import variants_of
@@ -47,7 +47,7 @@ def _skeletons(graphs: Batch) -> Ints:
 
 def _breed(archive: Archive, common: Batch, merits: Floats, visit: int) -> tuple[Batch, Floats]:
     """Vary the best ring block again and again, turning to other skeletons as one has had its turns."""
-    graphs, queue, turns = [], list[tuple[float, float, int, int]](), Counter[int]()
+    graphs, queue, turns = list[Graph](), list[tuple[float, float, int, int]](), Counter[int]()
 
     def enqueue(batch: Batch, merits: Floats, chosen: Ints) -> None:
         part = batches.take(batch, chosen)
@@ -58,7 +58,8 @@ def _breed(archive: Archive, common: Batch, merits: Floats, visit: int) -> tuple
             graphs.append(graph)
 
     has_ring = batches.totals(common, common.atoms[:, DEGREE]) >= 2 * np.diff(common.starts)
-    enqueue(common, merits, np.flatnonzero(has_ring))
+    # A molecule with no bond to cut, such as ethene, is a block with its sites closed.
+    enqueue(common, merits, np.flatnonzero(has_ring | (np.diff(common.starts) == archive.most_atoms)))
     formula, stop = archive.target.formula, archive.work + _BRED * archive.budget
     classes, stock, all_merits = possible_classes(formula), [common], [merits]
     while queue and archive.work < stop:

@@ -28,7 +28,7 @@ SEARCH_WEIGHTS = np.array(
 )
 _CARBON_GAIN, _PROTON_GAIN = 2.2, 1.6
 
-# Residual solvent, water and grease (Fulmer et al., Organometallics 2010, 29, 2176), which may stay unexplained.
+# Where common solvents, water, grease and TMS give peaks, which may stay unexplained.
 _STRAY_CARBONS = ((76.5, 77.7), (38.8, 40.5), (48.3, 49.7), (29.6, 29.9), (-0.1, 1.2))
 _STRAY_SINGLETS = ((1.5, 1.75), (7.25, 7.28), (2.49, 2.52), (3.28, 3.4), (4.7, 4.9), (-0.01, 0.08))
 
@@ -53,7 +53,7 @@ def _read_peaks(given: Peaks, nucleus: Nucleus) -> tuple[Peak, ...]:
         raise InputError(
             f"The {nucleus} list has {len(peaks)} peaks, and the engine takes up to {MAX_PEAKS}."
         )
-    return peaks  # type: ignore[return-value]
+    return peaks
 
 
 def make_target(

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from nmrbench.chem import Nucleus, Peak, to_mol
 from nmrbench.elucidation import model, ranking
 from nmrbench.elucidation.graphs import formula_counts, to_graph
-from nmrbench.elucidation.kernels.compiled import Hashes
+from nmrbench.elucidation.kernels.compiled import Hashes, Ints
 from nmrbench.elucidation.kernels.features import atom_classes, features_of
+from nmrbench.elucidation.kernels.graph import Graph
 from nmrbench.elucidation.kernels.matching import Match, Spectrum, second_peak_price, signal_costs
-from nmrbench.elucidation.kernels.scoring import score_graph
+from nmrbench.elucidation.kernels.scoring import Target, score_graph
 from nmrbench.elucidation.kernels.signals import EXCHANGEABLE, proton_kind
 from nmrbench.elucidation.targets import Peaks, Spectra, make_target, may_be_stray
 
@@ -78,22 +80,37 @@ def verify(
 
 
 def verification_of(smiles: str, spectra: Spectra) -> Verification:
-    graph = to_graph(to_mol(smiles))
-    target = make_target(spectra, formula_counts(graph), "accurate")
-    scored, classes = score_graph(target, graph), atom_classes(graph, features_of(graph))
-    terms = ranking.terms_of([graph], target)[0]
-    readers = (
-        _Reader("1H", spectra.h, target.protons, scored.protons, classes),
-        _Reader("13C", spectra.c, target.carbons, scored.carbons, classes),
-    )
+    assigned = assign(smiles, spectra)
+    terms = ranking.terms_of([assigned.graph], assigned.target)[0]
     misfit = ranking.misfit(terms, spectra)
     return Verification(
         smiles=smiles,
         cost=round(float(ranking.costs(terms)), 3),
         misfit=round(misfit, 3),
         accepted=misfit <= model.calibration().misfit_limit,
-        matches=tuple(match for reader in readers for match in reader.matches()),
-        missing=tuple(signal for reader in readers for signal in reader.missing()),
+        matches=assigned.matches,
+        missing=assigned.missing,
+    )
+
+
+class Assignment(NamedTuple):
+    graph: Graph
+    target: Target
+    matches: tuple[PeakMatch, ...]
+    missing: tuple[MissingSignal, ...]
+
+
+def assign(smiles: str, spectra: Spectra) -> Assignment:
+    graph = to_graph(to_mol(smiles))
+    target = make_target(spectra, formula_counts(graph), "accurate")
+    scored, classes = score_graph(target, graph), atom_classes(graph, features_of(graph))
+    readers = (
+        _Reader("1H", spectra.h, target.protons, scored.protons, classes),
+        _Reader("13C", spectra.c, target.carbons, scored.carbons, classes),
+    )
+    matches = tuple(match for reader in readers for match in reader.matches())
+    return Assignment(
+        graph, target, matches, tuple(signal for reader in readers for signal in reader.missing())
     )
 
 
@@ -121,14 +138,15 @@ class _Reader:
             if totals.min() < self._spectrum.extra[column]:
                 self._flow[totals.argmin(), column] = 1
 
-    def _atoms(self, rows: np.ndarray) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(np.isin(self._classes, self._classes[self._signals.atom[rows]])).tolist())
+    def _atoms(self, rows: Ints) -> tuple[int, ...]:
+        wanted = set(self._classes[self._signals.atom[rows]].tolist())
+        return tuple(atom for atom, label in enumerate(self._classes.tolist()) if label in wanted)
 
     def missing(self) -> Iterator[MissingSignal]:
         for row in np.flatnonzero(self._flow[:, -1]):
             if self._nucleus == "13C" or proton_kind(self._signals.environment[row]) != EXCHANGEABLE:
                 yield MissingSignal(
-                    self._nucleus, self._atoms(row), round(float(self._signals.shift[row]), 2)
+                    self._nucleus, self._atoms(np.array([row])), round(float(self._signals.shift[row]), 2)
                 )
 
     def matches(self) -> Iterator[PeakMatch]:
@@ -141,12 +159,12 @@ class _Reader:
             else:
                 yield PeakMatch(self._nucleus, peak, (), None, None, _UNEXPLAINED_COST, "no atom explains it")
 
-    def _explained(self, column: int, rows: np.ndarray) -> PeakMatch:
+    def _explained(self, column: int, rows: Ints) -> PeakMatch:
         """Of several signals under one peak, the one that fits worst is reported."""
         spectrum, peak = self._spectrum, self._peaks[column]
         worst = rows[self._costs[rows, column].argmax()]
         cost, predicted = float(self._costs[worst, column]), float(self._signals.shift[worst])
-        residual = float(np.clip(predicted, spectrum.low[column], spectrum.high[column])) - predicted
+        residual = min(max(predicted, float(spectrum.low[column])), float(spectrum.high[column])) - predicted
         pattern = float(spectrum.patterns[self._signals.environment[worst], column])
         placed, reported = int(self._flow[:, column].sum()), int(spectrum.capacity[column])
         problem = None

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Floats, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Floats, Ints, as_int, compiled, inner
 from nmrbench.elucidation.kernels.features import atom_classes, features_of
 from nmrbench.elucidation.kernels.graph import COLUMNS, MAX_OPEN, OPEN, VALENCE, WANTED, C
 from nmrbench.elucidation.kernels.matching import Match
@@ -97,7 +97,7 @@ def describe(target: Target, graphs: Batch) -> Pieces:
     claim_peaks = np.empty((3 * atoms, _CHOICES), np.int64)
     claim_costs = np.empty((3 * atoms, _CHOICES + 1), np.float32)
     site_rows = np.empty((MAX_OPEN * atoms, 3), np.int64)
-    claims, sites = np.int64(0), 0
+    claims, sites = as_int(0), 0
     for index in range(count):
         graph = member(graphs, index)
         costs[index], _, carbons, protons = score_graph(target, graph)
@@ -115,7 +115,7 @@ def describe(target: Target, graphs: Batch) -> Pieces:
             protons.costs, protons.flow, target.protons.capacity, prices[index, carbon_columns:]
         )
         ones = np.ones(len(graph), np.int64)
-        claims = _write_claims(carbons, ones, np.int64(0), claim_peaks, claim_costs, claims)
+        claims = _write_claims(carbons, ones, as_int(0), claim_peaks, claim_costs, claims)
         claims = _write_claims(
             protons, protons.signals.nuclei, carbon_columns, claim_peaks, claim_costs, claims
         )

@@ -18,6 +18,9 @@ Ints = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
+# Numba compiles a function again for each width of integer and each literal, so arguments go through this.
+as_int = cast(Callable[[object], int], np.int64)
+
 # Numba notices a change only in a function's own file, so the cache is keyed by all of them.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _CACHE = cache_dir() / "compiled" / hashlib.sha256(_SOURCES).hexdigest()[:16]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Flags, Ints, compiled
+from nmrbench.elucidation.kernels.compiled import Flags, Ints, as_int, compiled
 from nmrbench.elucidation.kernels.features import features_of
 from nmrbench.elucidation.kernels.graph import (
     CHARGE,
@@ -25,7 +25,7 @@ def cuttable_bonds(graph: Graph) -> Ints:
         return bonds[:0]
     for atom in range(len(graph)):
         for slot in range(graph[atom, DEGREE]):
-            other = np.int64(graph[atom, NEIGHBOUR + slot])
+            other = as_int(graph[atom, NEIGHBOUR + slot])
             single = extra[atom, slot] + extra[other, slot_of(graph, other, atom)] == 0
             if (
                 other > atom

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Flags, Floats, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Flags, Floats, Ints, as_int, compiled, inner
 from nmrbench.elucidation.kernels.features import CONJUGATED, Features, features_of
 from nmrbench.elucidation.kernels.graph import (
     CHARGE,
@@ -78,9 +78,7 @@ def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
 
     def add(kind: int, a: int, b: int, c: int, d: int) -> None:
         if count[0] < _MAX_EDITS:
-            for column, value in enumerate(
-                (np.int64(kind), np.int64(a), np.int64(b), np.int64(c), np.int64(d))
-            ):
+            for column, value in enumerate((as_int(kind), as_int(a), as_int(b), as_int(c), as_int(d))):
                 edits[count[0], column] = value
             count[0] += 1
 
@@ -99,7 +97,7 @@ def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
                 if element == 0 and graph[a, DEGREE] <= 2 and size > 2:
                     add(REMOVE_ATOM, a, a, a, a)
         for slot in range(graph[a, DEGREE]):
-            b, aromatic = np.int64(graph[a, NEIGHBOUR + slot]), bonds[a, slot] >= CONJUGATED
+            b, aromatic = as_int(graph[a, NEIGHBOUR + slot]), bonds[a, slot] >= CONJUGATED
             benzenoid, saturated_ring = bonds[a, slot] == CONJUGATED + 1, 0 < bonds[a, slot] < CONJUGATED
             if a < b and bonds[a, slot] and not benzenoid:
                 add(OPEN_RING, a, b, a, a)
@@ -113,7 +111,7 @@ def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
                         if graph[d, HYDROGENS] and system[c] != system[d]:
                             add(CLOSE_RING_ELSEWHERE, a, b, c, d)
                 for other_slot in range(graph[c, DEGREE] if a < b else 0):
-                    d, other_kind = np.int64(graph[c, NEIGHBOUR + other_slot]), bonds[c, other_slot]
+                    d, other_kind = as_int(graph[c, NEIGHBOUR + other_slot]), bonds[c, other_slot]
                     spares_benzene = not benzenoid and other_kind != CONJUGATED + 1
                     if a < min(c, d) and b not in (c, d) and (spares_benzene or system[a] == system[c]):
                         add(SWITCH_BONDS, a, b, c, d)
@@ -127,7 +125,7 @@ def list_edits(graph: Graph, features: Features, free_elements: Flags) -> Ints:
                 if graph[c, HYDROGENS] and c != a:
                     add(MOVE_LINKER_TO_END, a, a, c, c)
                 for slot in range(graph[c, DEGREE]):
-                    d = np.int64(graph[c, NEIGHBOUR + slot])
+                    d = as_int(graph[c, NEIGHBOUR + slot])
                     if c < d and a not in (c, d) and bonds[c, slot] != CONJUGATED + 1:
                         add(MOVE_LINKER, a, a, c, d)
     return edits[: count[0]]
@@ -172,8 +170,8 @@ def apply_edit(parent: Graph, features: Features, edit: Ints) -> tuple[Graph, bo
         if kind == MOVE_BOND_AND_HYDROGEN:
             _shift_hydrogens(graph, b, a, c, a)
     elif kind == SWAP_ELEMENTS:
-        _set_element(graph, a, np.int64(parent[b, ELEMENT]))
-        _set_element(graph, b, np.int64(parent[a, ELEMENT]))
+        _set_element(graph, a, as_int(parent[b, ELEMENT]))
+        _set_element(graph, b, as_int(parent[a, ELEMENT]))
     elif kind == MOVE_HYDROGEN:
         _shift_hydrogens(graph, b, a, a, a)
     elif kind in (MOVE_DOUBLE_BOND, OPEN_RING_ELSEWHERE, CLOSE_RING_ELSEWHERE):
@@ -199,7 +197,7 @@ def apply_edit(parent: Graph, features: Features, edit: Ints) -> tuple[Graph, bo
         graph[a, HYDROGENS] -= 1
         done = link(graph, a, len(parent))
     elif kind == REMOVE_ATOM:
-        first, second = np.int64(graph[a, NEIGHBOUR]), np.int64(graph[a, NEIGHBOUR + graph[a, DEGREE] - 1])
+        first, second = as_int(graph[a, NEIGHBOUR]), as_int(graph[a, NEIGHBOUR + graph[a, DEGREE] - 1])
         unlink(graph, a, first)
         if first == second:
             graph[first, HYDROGENS] += 1 + features.pi[a]
@@ -231,7 +229,7 @@ def score_edits(
     kept = Batch(
         np.empty((len(edits) * (len(parent) + 1), COLUMNS), np.int16), np.zeros(len(edits) + 1, np.int64)
     )
-    costs, count = np.empty(len(edits), np.float32), np.int64(0)
+    costs, count = np.empty(len(edits), np.float32), as_int(0)
     for index in range(len(edits)):
         graph, valid = apply_edit(parent, features, edits[index])
         if not valid:

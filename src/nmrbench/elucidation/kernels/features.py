@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Flags, Hashes, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Flags, Hashes, Ints, as_int, compiled, inner
 from nmrbench.elucidation.kernels.graph import (
     CHARGE,
     DEGREE,
@@ -107,7 +107,7 @@ def features_of(graph: Graph) -> Features:
         planar[atom] = cyclic[atom] and (lone_pair or (pi[atom] > 0 and sigma_bonds(graph, atom) <= 3))
     for atom in range(size):
         for slot in range(graph[atom, DEGREE]):
-            other = np.int64(graph[atom, NEIGHBOUR + slot])
+            other = as_int(graph[atom, NEIGHBOUR + slot])
             if other < atom or not (cyclic[atom] and cyclic[other]):
                 continue
             smallest = min(_ring_size(graph, atom, other, cyclic, queue, steps), LARGE_RING)

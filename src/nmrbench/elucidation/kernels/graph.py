@@ -7,7 +7,7 @@ Bond orders are not stored. An atom's pi bonds follow from its valence, so Kekul
 import numpy as np
 from numpy.typing import NDArray
 
-from nmrbench.elucidation.kernels.compiled import Hashes, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Hashes, Ints, as_int, compiled, inner
 
 Graph = NDArray[np.int16]
 
@@ -144,7 +144,7 @@ def is_valid(graph: Graph) -> bool:
     """Whether it is in one piece and every atom's valence can be met."""
     if not place_pi_bonds(graph, np.zeros((len(graph), MAX_DEGREE), np.int64)):
         return False
-    return bool(side_of(graph, np.int64(0), np.int64(-1)).all())
+    return bool(side_of(graph, as_int(0), as_int(-1)).all())
 
 
 @inner

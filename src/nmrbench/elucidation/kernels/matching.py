@@ -1,4 +1,4 @@
-"""How well a structure's signals explain the peaks. Costs are negative log-likelihoods, so lower is better."""
+"""How well a structure's signals explain the peaks. Costs are negative log-likelihoods."""
 
 from typing import NamedTuple
 
@@ -139,7 +139,7 @@ def match_carbons(graph: Graph, signals: Signals, spectrum: Spectrum, carbons_to
     costs, peaks = signal_costs(signals, spectrum), len(spectrum.low) - 1
     share_of_extra = 0.0 if carbons_to_come else 1.0
     for row in range(len(costs)):
-        nearest = np.float32(1e3)
+        nearest = 1e3
         for peak in range(peaks):
             nearest = min(nearest, costs[row, peak])
         missing = _CARBON_MISSING if graph[signals.atom[row], HYDROGENS] else _QUATERNARY_MISSING

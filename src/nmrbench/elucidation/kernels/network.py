@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from nmrbench.elucidation.kernels.compiled import Floats, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Floats, as_int, compiled, inner
 from nmrbench.elucidation.kernels.features import INPUTS, Features, network_inputs
 from nmrbench.elucidation.kernels.graph import DEGREE, NEIGHBOUR, Graph
 
@@ -70,9 +70,9 @@ def _add_product(left: Floats, right: Floats, out: Floats) -> None:
     for column in range(0, width, _LANES):
         for row in range(0, len(left), _ROWS):
             _add_tile(
-                np.int64(left.ctypes.data) + 4 * row * depth,
-                np.int64(right.ctypes.data) + 4 * column,
-                np.int64(out.ctypes.data) + 4 * (row * width + column),
+                as_int(left.ctypes.data) + 4 * row * depth,
+                as_int(right.ctypes.data) + 4 * column,
+                as_int(out.ctypes.data) + 4 * (row * width + column),
                 depth,
                 width,
             )

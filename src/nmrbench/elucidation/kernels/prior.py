@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmrbench.elucidation.kernels.compiled import Floats, Hashes, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Floats, Hashes, Ints, as_int, compiled, inner
 from nmrbench.elucidation.kernels.features import Features
 from nmrbench.elucidation.kernels.graph import DEGREE, ELEMENT, NEIGHBOUR, OPEN, WANTED, Graph, mix, widen
 from nmrbench.elucidation.kernels.sites import site_class
@@ -36,7 +36,7 @@ def short_key(label: np.uint64, term: int) -> np.uint32:
 
 @inner
 def _place(keys: NDArray[np.uint32], key: np.uint32) -> int:
-    place = np.int64(key) & (len(keys) - 1)
+    place = as_int(key) & (len(keys) - 1)
     while keys[place] != key and keys[place] != 0:
         place = (place + 1) & (len(keys) - 1)
     return int(place)
@@ -51,7 +51,7 @@ def fill(counts: Counts, keys: NDArray[np.uint32], occurrences: Floats) -> None:
 
 @inner
 def _ring_system_labels(graph: Graph, features: Features, labels: Hashes, kinds: Ints, count: int) -> int:
-    """Two labels for each ring system, whatever its substituents: with its elements and pi bonds, and bare."""
+    """Two labels for each ring system, whatever its substituents: with its atoms, and bare."""
     size, bonds = len(graph), features.bonds
     now, following = np.empty((size, 2), np.uint64), np.empty((size, 2), np.uint64)
     system = np.arange(size)
@@ -106,7 +106,7 @@ def environments(graph: Graph, features: Features) -> tuple[Hashes, Ints]:
     for atom in range(size):
         open_nearby, outside = graph[atom, OPEN], np.uint64(0)
         for place in range(graph[atom, OPEN]):
-            outside += _class_label(np.int64(graph[atom, WANTED + place]))
+            outside += _class_label(as_int(graph[atom, WANTED + place]))
         for slot in range(graph[atom, DEGREE]):
             other = graph[atom, NEIGHBOUR + slot]
             open_nearby |= graph[other, OPEN]
@@ -141,7 +141,7 @@ def link_credit(counts: Counts, first_class: int, second_class: int) -> float:
     return float(
         np.log(
             MOLECULES
-            / _frequency(counts, _class_label(first_class) + _class_label(second_class), np.int64(LINK))
+            / _frequency(counts, _class_label(first_class) + _class_label(second_class), as_int(LINK))
         )
     )
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Floats, Hashes, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Floats, Hashes, Ints, as_int, compiled, inner
 from nmrbench.elucidation.kernels.features import Features, atom_classes, features_of, identity
 from nmrbench.elucidation.kernels.graph import ELEMENT, ELEMENTS, HYDROGENS, OPEN, C, Graph
 from nmrbench.elucidation.kernels.matching import MATCH_TERMS, Match, Spectrum, match_carbons, match_protons
@@ -144,7 +144,7 @@ def cost_if_new(target: Target, memory: Memory, graph: Graph, features: Features
     """The graph's cost, or infinity if this pass has met it already or the memory is full."""
     classes, keys = atom_classes(graph, features), memory.keys
     key = identity(classes)
-    place = np.int64(key >> np.uint64(8)) & (len(keys) - 1)
+    place = as_int(key >> np.uint64(8)) & (len(keys) - 1)
     while keys[place] != key and keys[place] != 0:
         place = (place + 1) & (len(keys) - 1)
     if keys[place] == 0:

@@ -121,7 +121,7 @@ def _distances(graph: Graph) -> Ints:
 
 @inner
 def _may_differ(graph: Graph, features: Features, atom: int, two_faces: bool) -> int:
-    """Paired groups differ on a molecule with two faces, on an amide nitrogen and at the end of a double bond."""
+    """Paired groups differ on a molecule with two faces, on an amide and at the end of a double bond."""
     if features.pi[atom] == 0 and two_faces:
         return MAY_DIFFER
     for slot in range(graph[atom, DEGREE]):
@@ -170,7 +170,7 @@ def carbon_signals(
 
 @inner
 def _proton_environment(graph: Graph, features: Features, classes: Hashes, atom: int, two_faces: bool) -> int:
-    """An index into the table of splitting patterns, whose second half serves atoms that may gain a neighbour."""
+    """A row of the table of splitting patterns, whose second half is for atoms that may gain a proton."""
     hydrogens, pi = graph[atom, HYDROGENS], features.pi[atom]
     if graph[atom, ELEMENT] != C:
         kind = EXCHANGEABLE

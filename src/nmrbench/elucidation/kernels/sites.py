@@ -5,7 +5,7 @@ Knowing roughly what lies beyond a cut makes a piece's shifts nearly as sharp as
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Flags, Ints, compiled, inner
+from nmrbench.elucidation.kernels.compiled import Flags, Ints, as_int, compiled, inner
 from nmrbench.elucidation.kernels.graph import (
     BR,
     CHARGE,
@@ -123,8 +123,7 @@ def unmet_wants(graph: Graph, atoms_left: Ints) -> int:
 def possible_classes(formula: Ints) -> Flags:
     """The classes that the formula has atoms for."""
     pooled = np.bincount(_POOL, formula[: I + 1], I + 1)
-    possible: Flags = (pooled >= _NEEDS).all(1)
-    return possible
+    return np.asarray((pooled >= _NEEDS).all(1))
 
 
 @inner
@@ -161,7 +160,7 @@ def subgraph(graph: Graph, keep: Flags) -> Graph:
         for column in range(DEGREE):
             piece[row, column] = graph[atom, column]
         for slot in range(graph[atom, DEGREE]):
-            other = np.int64(graph[atom, NEIGHBOUR + slot])
+            other = as_int(graph[atom, NEIGHBOUR + slot])
             if keep[other]:
                 piece[row, NEIGHBOUR + piece[row, DEGREE]] = index[other]
                 piece[row, DEGREE] += 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nmrbench.elucidation.kernels.compiled import Flags, Ints, compiled
+from nmrbench.elucidation.kernels.compiled import Flags, Ints, as_int, compiled
 from nmrbench.elucidation.kernels.graph import (
     CHARGE,
     COLUMNS,
@@ -25,13 +25,13 @@ def variants_of(block: Graph, formula: Ints, classes: Flags) -> Batch:
     most = (counts[H + 1] + size + 1) * (size + len(classes) + 5)
     variants, count = (
         Batch(np.empty((most * size, COLUMNS), np.int16), np.zeros(most + 1, np.int64)),
-        np.int64(0),
+        as_int(0),
     )
     for atom in range(size):
         for place in range(-1, block[atom, OPEN]):
-            closed, former = block.copy(), np.int64(0)
+            closed, former = block.copy(), as_int(0)
             if place >= 0:
-                former = np.int64(block[atom, WANTED + place])
+                former = as_int(block[atom, WANTED + place])
                 close_site(closed, atom, place)
                 closed[atom, HYDROGENS] += 1
                 append(variants, count, closed)
