@@ -49,6 +49,10 @@ def candidate_table(candidates: Sequence[Candidate]) -> str:
 def peak_atom_table(verification: Verification) -> str:
     """Every peak with its atoms and residual, then what is left over on either side."""
     smiles = verification.smiles
+    missing = [
+        f"{atom_numbers(signal.atoms)} ({signal.nucleus} predicted at {signal.predicted:.1f})"
+        for signal in verification.missing
+    ]
     columns = ("nucleus", "observed", "atoms", "predicted", "residual", "problem")
     return "\n\n".join(
         [
@@ -56,7 +60,7 @@ def peak_atom_table(verification: Verification) -> str:
             f"{_fit(verification)} the check)",
             _table(columns, map(_match_row, verification.matches)),
             f"Unexplained peaks: {len(verification.unexplained)}. "
-            f"Atoms with no peak: {atom_numbers(verification.unused_atoms)}. "
+            f"Atoms with no peak: {'; '.join(missing) or 'none'}. "
             f"Suspect atoms: {atom_numbers(verification.suspect_atoms)}.",
         ]
     )

@@ -62,7 +62,7 @@ class AgentRun:
         earlier = list(self.trace.rounds)
         current = Round(number=len(earlier) + 1)
         self.trace.rounds.append(current)
-        async with span(f"Round {current.number}"):
+        async with span(f"Round {current.number}", type="loop"):
             try:
                 current.plan = await self._plan(earlier, current)
                 current.steps += await self._executor.run(current.plan, self._orders)
