@@ -13,7 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -95,32 +97,42 @@ def write_problems(path: Path, count: int) -> None:
         writer.writerows(made_up_row(number, chance) for number in range(count))
 
 
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and the peak of the memory of the process and its workers together, in GB."""
-    start, peak = time.perf_counter(), 0
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+
+
+def measure(*command: str | Path) -> Cost:
+    """The process and its workers together. CPU time shows the work done even on a busy machine."""
+    start, peak, cpu = time.perf_counter(), 0, {}
     process = psutil.Popen(command, stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        try:
-            peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children())))
-        except psutil.NoSuchProcess:
-            continue
+        with suppress(psutil.NoSuchProcess):
+            family = (process, *process.children())
+            peak = max(peak, sum(one.memory_info().rss for one in family))
+            cpu.update({one.pid: sum(one.cpu_times()[:2]) for one in family})
         time.sleep(0.1)
     if process.returncode:
         sys.exit(f"{command[:3]} failed")
-    return time.perf_counter() - start, peak / 1e9
+    return Cost(time.perf_counter() - start, sum(cpu.values()), peak / 1e9)
 
 
 def main() -> None:
-    print(f"{'problems':>9} {'nmrbench split':>15} {'GB':>5} {'plain script':>13}")
+    print(f"{'problems':>9} {'':14} {'seconds':>8} {'CPU s':>8} {'GB':>5}")
     for count in map(int, sys.argv[1:] or ("2500", "250000")):
         with tempfile.TemporaryDirectory() as folder:
             file, sample = Path(folder) / "problems.csv", min(count, PLAIN_ROWS)
             write_problems(file, count)
-            seconds, memory = measure(NMRBENCH, "split", file, "--out", f"{folder}/split")
+            ours = measure(NMRBENCH, "split", file, "--out", f"{folder}/split")
             write_problems(file, sample)
-            plain = measure(sys.executable, "-c", PLAIN_SCRIPT, file, folder)[0] * count / sample
-        note = f" (scaled up from {sample:,})" if sample < count else ""
-        print(f"{count:9,} {seconds:13.1f} s {memory:5.2f} {plain:11.1f} s{note}", flush=True)
+            plain = measure(sys.executable, "-c", PLAIN_SCRIPT, file, folder)
+        scale = count / sample
+        memory = f"{plain.gigabytes:5.2f}" if scale == 1 else f"(scaled up from {sample:,})"
+        print(f"{count:9,} nmrbench split {ours.seconds:8.1f} {ours.cpu_seconds:8.1f} {ours.gigabytes:5.2f}")
+        print(
+            f"{count:9,} plain script   {plain.seconds * scale:8.1f} {plain.cpu_seconds * scale:8.1f} {memory}"
+        )
 
 
 if __name__ == "__main__":
