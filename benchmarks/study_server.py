@@ -4,7 +4,7 @@ Each scripted participant submits once every 5 s: two thirds as drawings, one th
 Every third answer they also load a problem page and its spectra, and the instructor reloads every 10 s.
 Latency runs from when an answer was due, so a slow server cannot hide behind a waiting client.
 
-    python benchmarks/study_server.py [--participants 30 300] [--seconds 60] [--together]
+    python benchmarks/study_server.py [--participants 30 300] [--seconds 40] [--together]
 """
 
 import argparse
@@ -154,7 +154,7 @@ def count_lost(folder: Path, acknowledged: list[Acknowledged]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--participants", type=int, nargs="+", default=[30, 300])
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=40)
     parser.add_argument("--problems", default="practice")
     parser.add_argument("--together", action="store_true", help="everyone submits at the same instant")
     options = parser.parse_args()

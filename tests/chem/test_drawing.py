@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmrbench.chem import Peak
-from nmrbench.chem.drawing import molecule_png, molecule_svg
+from nmrbench.chem.drawing import molecule_svg
 from nmrbench.chem.spectrum_drawing import spectrum_svg
 from nmrbench.errors import InputError
 
@@ -45,11 +45,6 @@ def test_a_molecule_shows_its_heteroatoms_bonds_and_highlights():
     assert with_class(svg, "highlight")[1].get("cx") == atoms[1].get("cx")
     assert svg == molecule_svg("Oc1ccccc1Br", highlight=[1, 0], addressable=True)
     assert len(molecule_svg("Oc1ccccc1Br")) < 1200
-
-
-def test_a_molecule_can_be_a_png():
-    assert molecule_png("CCO").startswith(b"\x89PNG")
-    assert molecule_png("CCO") != molecule_png("CCO", highlight=[0])
 
 
 def test_bad_smiles_is_refused():

@@ -46,9 +46,6 @@ def molecule_svg(
     """
     mol = to_mol(structure)
     drawer = rdMolDraw2D.MolDraw2DSVG(-1, -1, -1, -1, True)
-    drawer.drawOptions().clearBackground = False
-    drawer.drawOptions().minFontSize = 14
-    drawer.drawOptions().bondLineWidth = 1.5
     _draw(drawer, mol, highlight)
     margin = 8
     width, height = drawer.Width() + 2 * margin, drawer.Height() + 2 * margin
@@ -67,20 +64,6 @@ def molecule_svg(
     )
 
 
-def molecule_png(
-    structure: str | Chem.Mol, *, highlight: Iterable[int] = (), width: int = 600, height: int = 450
-) -> bytes:
-    """The same picture on white, for figures."""
-    drawer = rdMolDraw2D.MolDraw2DCairo(width, height)
-    options = drawer.drawOptions()
-    options.fixedBondLength = width / 8
-    options.bondLineWidth = width / 150
-    options.maxFontSize = -1
-    options.includeMetadata = False
-    _draw(drawer, to_mol(structure), highlight)
-    return bytes(drawer.GetDrawingText())
-
-
 def _draw(drawer: rdMolDraw2D.MolDraw2D, mol: Chem.Mol, highlight: Iterable[int]) -> None:
     atoms = sorted(set(highlight))
     bonds = [
@@ -93,6 +76,9 @@ def _draw(drawer: rdMolDraw2D.MolDraw2D, mol: Chem.Mol, highlight: Iterable[int]
     rdDepictor.Compute2DCoords(mol, useRingTemplates=True)
     rdDepictor.StraightenDepiction(mol)
     options = drawer.drawOptions()
+    options.clearBackground = False
+    options.minFontSize = 14
+    options.bondLineWidth = 1.5
     options.setAtomPalette(_ELEMENT_COLOURS)
     options.setHighlightColour(_HIGHLIGHT)
     options.singleColourBonds = True
@@ -105,7 +91,7 @@ def _draw(drawer: rdMolDraw2D.MolDraw2D, mol: Chem.Mol, highlight: Iterable[int]
 
 
 def _compact(svg: str) -> tuple[str, str]:
-    """RDKit's highlights and its ink, with one element for each style: about an eighth of the bytes."""
+    """RDKit's highlights and its ink, with one element for each style, which is much smaller."""
     highlights = "".join(
         f'<circle class="highlight" cx="{x}" cy="{y}" r="{radius}" fill="{fill}"/>'
         for x, y, radius, fill in _ELLIPSE.findall(svg)
