@@ -130,9 +130,8 @@ def main() -> None:
         scale = count / sample
         memory = f"{plain.gigabytes:5.2f}" if scale == 1 else f"(scaled up from {sample:,})"
         print(f"{count:9,} nmrbench split {ours.seconds:8.1f} {ours.cpu_seconds:8.1f} {ours.gigabytes:5.2f}")
-        print(
-            f"{count:9,} plain script   {plain.seconds * scale:8.1f} {plain.cpu_seconds * scale:8.1f} {memory}"
-        )
+        seconds, cpu_seconds = plain.seconds * scale, plain.cpu_seconds * scale
+        print(f"{count:9,} plain script   {seconds:8.1f} {cpu_seconds:8.1f} {memory}")
 
 
 if __name__ == "__main__":
