@@ -49,55 +49,59 @@ WITH shuffled AS (
     FROM problems
 ),
 dealt AS (
-    -- Dealing in order of difficulty makes the halves alike.
-    SELECT run_id, participant, difficulty, correct,
-        row_number() OVER (PARTITION BY run_id, participant ORDER BY place) % 2 AS half
+    -- Dealing in order of difficulty makes the halves alike. Numbers sort and join far faster than text.
+    SELECT run_id, hash(run_id, participant) AS person, correct,
+        difficulty::ENUM ('easy', 'moderate', 'hard', 'all') AS level,
+        row_number() OVER (PARTITION BY person ORDER BY place) % 2 = 1 AS odd
     FROM first_attempts JOIN shuffled USING (problem_key)
 ),
-cells AS (
-    SELECT run_id, participant, difficulty, half, count(*) AS n, count_if(correct)::BIGINT AS n_right
+cells AS MATERIALIZED (
+    SELECT
+        run_id, person, coalesce(level::VARCHAR, 'all') AS difficulty, avg(correct::INT) AS whole,
+        avg(if(odd, correct::INT, NULL)) AS on_odd, avg(if(odd, NULL, correct::INT)) AS on_even
     FROM dealt
-    GROUP BY ALL
+    GROUP BY run_id, person, ROLLUP (level)
 ),
-halves AS (
-    SELECT run_id, participant, half, sum(n_right) / sum(n) AS accuracy FROM cells GROUP BY ALL
-),
-cuts AS (SELECT run_id, half, quantile_cont(accuracy, 0.75) AS cut FROM halves GROUP BY ALL),
-held_out AS (
-    SELECT run_id, participant, 1 - half AS half
-    FROM halves JOIN cuts USING (run_id, half)
-    WHERE accuracy >= cut - 1e-12
+cuts AS (
+    SELECT
+        run_id, quantile_cont(whole, 0.75) - 1e-12 AS cut_whole,
+        quantile_cont(on_odd, 0.75) - 1e-12 AS cut_odd, quantile_cont(on_even, 0.75) - 1e-12 AS cut_even
+    FROM cells
+    WHERE difficulty = 'all'
+    GROUP BY run_id
 ),
 chosen AS (
-    SELECT 'all' AS subset, * REPLACE (0 AS half) FROM cells
-    UNION ALL
-    SELECT 'top_quartile', * REPLACE (0 AS half)
-    FROM cells SEMI JOIN (FROM participant_scores WHERE top_quartile) USING (run_id, participant)
-    UNION ALL
-    SELECT 'split_half', * FROM cells SEMI JOIN held_out USING (run_id, participant, half)
-),
-scores AS (
-    SELECT run_id, subset, participant, half, coalesce(difficulty, 'all') AS difficulty,
-        sum(n_right) / sum(n) AS accuracy
-    FROM chosen
-    GROUP BY run_id, subset, participant, half, ROLLUP (chosen.difficulty)
+    SELECT person, whole >= cut_whole AS top, on_odd >= cut_odd AS by_odd, on_even >= cut_even AS by_even
+    FROM cells JOIN cuts USING (run_id)
+    WHERE difficulty = 'all'
 ),
 people AS (
     -- Someone chosen on both halves is scored twice, but is one person in the standard error.
-    SELECT run_id, subset, difficulty, participant, count(*) AS times, sum(accuracy) AS total
-    FROM scores
-    GROUP BY ALL
+    SELECT run_id, difficulty, 'all' AS subset, 1 AS times, whole AS total FROM cells
+    UNION ALL
+    SELECT run_id, difficulty, 'top_quartile', 1, whole FROM cells JOIN chosen USING (person) WHERE top
+    UNION ALL
+    SELECT
+        run_id, difficulty, 'split_half',
+        if(by_odd AND on_even NOT NULL, 1, 0) + if(by_even AND on_odd NOT NULL, 1, 0),
+        coalesce(by_odd::INT * on_even, 0) + coalesce(by_even::INT * on_odd, 0)
+    FROM cells JOIN chosen USING (person)
 ),
-means AS (SELECT run_id, subset, difficulty, sum(total) / sum(times) AS centre FROM people GROUP BY ALL),
+means AS (
+    SELECT
+        run_id, subset, difficulty, count(*) AS participants, sum(times) AS n, sum(total) / n AS centre,
+        sum(total * total) - 2 * centre * sum(total * times) + centre * centre * sum(times * times) AS squares
+    FROM people
+    WHERE times > 0
+    GROUP BY run_id, subset, difficulty
+),
 errors AS (
     SELECT
-        run_id, subset, difficulty, count(*) AS participants, round(any_value(centre), 10) AS mean,
-        round(sqrt(sum((total - times * centre) ** 2) * count(*) / nullif(count(*) - 1, 0)) / sum(times), 10) AS sem,
-        nullif(count(*) - 1, 0) AS df,
+        run_id, subset, difficulty, participants, round(centre, 10) AS mean, nullif(participants - 1, 0) AS df,
+        round(sqrt(greatest(round(squares, 9), 0) * participants / df) / n, 10) AS sem,
         -- Student's 97.5% point: exact where it is steep, and then its series in 1 / df.
         coalesce([12.706, 4.303, 3.182, 2.776][df], 1.95996 + 2.3723 / df + 2.8225 / df ** 2 + 2.556 / df ** 3) AS t
-    FROM people JOIN means USING (run_id, subset, difficulty)
-    GROUP BY run_id, subset, difficulty
+    FROM means
 )
 SELECT
     problem_set, condition, solver AS cohort, solver_kind, subset, difficulty, participants, mean, sem,
