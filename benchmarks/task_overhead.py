@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 SIZES = (100, 1000)
-REPEATS = 2
+REPEATS = 3
 
 
 def evaluate(side: str, folder: Path) -> None:

@@ -10,6 +10,7 @@ from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.solver import Solver, generate
 
 from nmrbench import problems
+from nmrbench.agents.collecting import fewer_collections
 from nmrbench.agents.settings import without_traceback
 from nmrbench.agents.solvers import NO_MODEL, engine, model_or_engine, open_case
 from nmrbench.errors import InputError
@@ -26,6 +27,7 @@ from nmrbench.tasks.prompting import Prompt, load_prompt
 _NEARLY_ALL = 0.999
 
 
+@fewer_collections()
 def build_task(name: str, source: str | Path, parameters: Parameters) -> Task:
     """The task `nmrbench/<name>` over a built-in set or a user's file."""
     with without_traceback(), chdir(launch_folder()):

@@ -6,6 +6,8 @@ spends a fifth of a run with a fast model on scanning them again and again.
 
 import asyncio
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
@@ -20,10 +22,17 @@ def collect_less_often() -> None:
         holder.add_done_callback(_holders.discard)
 
 
-async def _hold() -> None:
+@contextmanager
+def fewer_collections() -> Iterator[None]:
     before = gc.get_threshold()
+    # A threshold of 0 means that the user has switched collection off.
     gc.set_threshold(before[0] and max(before[0], _ALLOCATIONS_BETWEEN_COLLECTIONS), *before[1:])
     try:
-        await asyncio.Event().wait()
+        yield
     finally:
         gc.set_threshold(*before)
+
+
+async def _hold() -> None:
+    with fewer_collections():
+        await asyncio.Event().wait()
