@@ -5,6 +5,7 @@ RDKit with its common substructure search. It is timed on a sample and scaled up
 """
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,12 +27,14 @@ from nmrbench.reports.sheets import Sheet, gather_sheets
 SAMPLE = 30
 
 
-def timed(command: str, db: Path, out: Path) -> float:
-    """Through the command line, so that start-up counts."""
-    start = time.perf_counter()
+def timed(command: str, db: Path, out: Path) -> str:
+    """Through the command line, so that start-up counts. The CPU time includes the workers'."""
+    start = os.times()
     program = [sys.executable, "-c", "from nmrbench.cli import main; main()"]
     subprocess.run([*program, command, "--db", db, "--out", out], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    end = os.times()
+    cpu = end.children_user + end.children_system - start.children_user - start.children_system
+    return f"{end.elapsed - start.elapsed:.1f} s ({cpu:.1f} s CPU)"
 
 
 def contents(site: Path) -> dict[Path, bytes]:
@@ -59,15 +62,15 @@ def measure(name: str, sets: list[str] | None, folder: Path) -> list[object]:
         results = Results(store, PRIVATE)
         sheets = [sheet for one in results.sets for sheet in gather_sheets(results, one)]
         attempts = results.entries["attempts"].sum()
-    start = time.perf_counter()
+    start = time.process_time()
     sample = sheets[:: max(1, len(sheets) // SAMPLE)]
     for sheet in sample:
         draw_plainly(sheet)
-    plain = (time.perf_counter() - start) * len(sheets) / len(sample)
+    plain = (time.process_time() - start) * len(sheets) / len(sample)
     times = [timed("report", db, folder / out) for out in ("first", "second")]
-    times += [timed("publish", db, folder / "public"), plain]
+    times += [timed("publish", db, folder / "public"), f"{plain:.0f} s CPU"]
     same = contents(folder / "first") == contents(folder / "second")
-    return [name, f"{attempts:,}", f"{len(sheets):,}", *(f"{seconds:.1f} s" for seconds in times), same]
+    return [name, f"{attempts:,}", f"{len(sheets):,}", *times, same]
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ from nmrbench.reports.disclosure import DEFAULT_MIN_GROUP, PRIVATE, Disclosure
 from nmrbench.reports.figures import accuracy, errors, people
 from nmrbench.reports.figures.model import Absent, Figure
 from nmrbench.reports.main_pages import write_main_pages
+from nmrbench.reports.people_tables import recorded_models
 from nmrbench.reports.rendering import set_path, write_page
 from nmrbench.reports.results import Results
 from nmrbench.reports.sheets import MAX_PROBLEM_PAGES, Sheet, gather_sheets
@@ -108,7 +109,7 @@ def _write_site(results: Results, site: Path, progress: Progress) -> tuple[int, 
     try:
         draw(citations.cited_figures())
         sheets: list[Sheet] = []
-        for one in results.sets:
+        for one in progress(results.sets, "Reading"):
             draw([*accuracy.accuracy_figures(results, one), *errors.error_figures(results, one)])
             in_set = gather_sheets(results, one)
             for start in range(0, len(in_set), _PAGES_IN_A_JOB):
@@ -131,6 +132,7 @@ def _write_site(results: Results, site: Path, progress: Progress) -> tuple[int, 
             draw(cohort.figures)
         boards = [board for one in results.sets for board in boards_of(one)]
         write_solver_pages(results, boards, sheets, site)
+        recorded = list(recorded_models(results))
         for job in progress(pending, "Drawing"):
             job.result()
     finally:
@@ -141,5 +143,5 @@ def _write_site(results: Results, site: Path, progress: Progress) -> tuple[int, 
     expected = {**accuracy.EXPECTED, **errors.EXPECTED, **people.EXPECTED}
     absent = [line for kind, line in expected.items() if kind not in kinds]
     sizes = {name: job.result() for name, job in drawn.items()}
-    write_main_pages(results, site, boards, cohorts, figures, sizes, absent)
+    write_main_pages(results, site, boards, cohorts, recorded, figures, sizes, absent)
     return len(figures), absent

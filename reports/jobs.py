@@ -1,5 +1,6 @@
 """The drawing that worker processes do. Only they import matplotlib and the engine."""
 
+import gc
 import importlib
 from concurrent.futures import Future
 from pathlib import Path
@@ -27,7 +28,10 @@ def submit_pages(sheets: "list[Sheet]", site: Path, *, public: bool) -> Future[N
 
 
 def _import_drawing() -> None:
-    importlib.import_module("nmrbench.reports.figures.drawing")
+    for module in ("figures.drawing", "problem_pages"):
+        importlib.import_module(f"nmrbench.reports.{module}")
+    # matplotlib sets off many collections, and each would walk every imported object.
+    gc.freeze()
 
 
 def _write_figure(figure: "Figure", folder: Path) -> tuple[int, int]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from nmrbench.problems import SET_NAMES
-from nmrbench.reports import citations, people_tables
+from nmrbench.reports import citations
 from nmrbench.reports.boards import Board
 from nmrbench.reports.cohorts import MOST_MODELS, Cohort
-from nmrbench.reports.exports import write_table
+from nmrbench.reports.exports import Table, write_table
 from nmrbench.reports.figures.model import Absent, Figure
 from nmrbench.reports.rendering import write_page
 from nmrbench.reports.results import Results
@@ -26,13 +26,13 @@ def write_main_pages(
     site: Path,
     boards: list[Board],
     cohorts: list[Cohort],
+    recorded: list[Table],
     figures: list[Figure],
     sizes: Mapping[str, tuple[int, int]],
     absent: list[Absent],
 ) -> None:
     cited_scores = citations.model_scores()
     website = [citations.website_mistakes(), citations.website_success()]
-    recorded = list(people_tables.recorded_models(results))
     cohort_tables = [table for cohort in cohorts for table in cohort.tables]
     for table in (*(board.table for board in boards), cited_scores, *website, *recorded, *cohort_tables):
         write_table(table, site / "tables")

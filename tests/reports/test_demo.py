@@ -12,8 +12,10 @@ def test_without_the_published_data_the_demo_says_so_and_uses_the_practice_set(c
     monkeypatch.setenv("INSPECT_EVAL_MODEL", "nobody/costly")
     monkeypatch.setattr("nmrbench.downloads.cache_dir", lambda: tmp_path / "no cache")
     db = tmp_path / "store.duckdb"
-    code, output, errors = cli("demo", "--limit", 2, "--db", db, "--out", tmp_path / "report", "--json")
-    assert code == 0
+    for _ in range(2):
+        code, output, errors = cli("demo", "--limit", 2, "--db", db, "--out", tmp_path / "report", "--json")
+        assert code == 0, errors
+    assert len(list(tmp_path.rglob("*.eval"))) == 1
     assert "Cannot get nmr_challenge" in errors and "Using the practice set" in errors
     assert json.loads(output)["index"] == str(tmp_path / "report" / "index.html")
     with analysis.Store.open(db) as store:

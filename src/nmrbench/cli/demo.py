@@ -47,14 +47,14 @@ def command(
     site = reports.report(db, out, progress=with_progress)
     if not as_json:
         print_report(added, as_json=False)
-    print_site(site, as_json, problem_set=problem_set.name, db=db.resolve(), logs=logs)
+    print_site(site, as_json, problem_set=problem_set.name, db=db.resolve(), logs=logs.resolve())
 
 
 def _say(message: str) -> None:
     typer.echo(message, err=True)
 
 
-def _evaluate(task: str, log_folder: Path, limit: int | None) -> list[str]:
+def _evaluate(task: str, log_folder: Path, limit: int | None) -> Path:
     from inspect_ai import eval_set
 
     from nmrbench.elucidation import ENGINE_VERSION
@@ -78,7 +78,7 @@ def _evaluate(task: str, log_folder: Path, limit: int | None) -> list[str]:
         raise NmrbenchError(
             f"The run did not finish: {cause}. `inspect view --log-dir {folder}` shows its log."
         )
-    return [log.location for log in logs]
+    return folder
 
 
 def _add_recorded(db: Path) -> analysis.ImportReport:
