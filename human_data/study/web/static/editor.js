@@ -42,7 +42,10 @@ export async function createEditor({ molfile, smiles }, onChange) {
 
   if (molfile) editor.setMolecule(Molecule.fromMolfile(molfile));
   else if (smiles) editor.setMolecule(Molecule.fromSmiles(smiles));
-  editor.setOnChangeListener(({ type }) => type === "molecule" && onChange(editor.getMolecule().toMolfile()));
+  const changed = () => onChange(editor.getMolecule().toMolfile());
+  editor.setOnChangeListener(({ type }) => type === "molecule" && changed());
+  // The editor reports a change only with its next frame, which a reload may cut off.
+  addEventListener("pointerup", ({ target }) => element.contains(target) && changed());
   element.classList.add("ready");
   return { smiles: () => editor.getMolecule().toIsomericSmiles() };
 }
