@@ -22,7 +22,7 @@ def patterns(peaks):
         pytest.param("CC(C)C(=O)OCC", [(1, "sept"), (2, "q"), (3, "t"), (6, "d")], 5, id="n + 1 lines"),
         pytest.param("COc1ccc(cc1)[N+](=O)[O-]", [(2, "d"), (2, "d"), (3, "s")], 5, id="para"),
         pytest.param("BrCCBr", [(4, "s")], 1, id="equivalent protons do not split"),
-        pytest.param("C=CC(=O)OC", [(1, "dd"), (1, "dd"), (1, "dd"), (3, "s")], 4, id="vinyl"),
+        pytest.param("C=COC(C)=O", [(1, "dd"), (1, "dd"), (1, "dd"), (3, "s")], 4, id="vinyl"),
         pytest.param("BrCC(Br)C(=O)OC", [(1, "dd"), (1, "dd"), (1, "dd"), (3, "s")], 4, id="diastereotopic"),
     ],
 )

@@ -17,7 +17,9 @@ def test_the_wheel_holds_every_file_under_one_name(tmp_path):
     # A copy, since a build leaves files beside its source.
     source = tmp_path / "source"
     for folder in PACKAGES:
-        shutil.copytree(CHECKOUT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            CHECKOUT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*")
+        )
     for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(CHECKOUT / file, source)
     expected = {
