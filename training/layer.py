@@ -1,4 +1,4 @@
-"""One round of message passing with its gradient, in fused loops that train faster than PyTorch's on a CPU."""
+"""One round of message passing with its gradient, in fused loops that beat PyTorch's on a CPU."""
 
 import numba
 import numpy as np

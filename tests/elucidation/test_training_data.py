@@ -1,4 +1,4 @@
-"""No benchmark molecule, and no scaffold of the scaffold split, is in what the engine learns from or ships."""
+"""No benchmark molecule, and no scaffold of the scaffold split, is in what the engine learns from."""
 
 import importlib
 from pathlib import Path

@@ -20,6 +20,8 @@ from nmrbench.elucidation.targets import Peaks, Spectra, make_target, may_be_str
 _SHIFT_LIMIT, _PATTERN_LIMIT = 3.5, 2.3
 _LEAST_MISS = {"1H": 0.3, "13C": 4.0}
 _UNEXPLAINED_COST = 6.0
+# Published lists and the predictor both slip now and then, so a true structure may have a few faults.
+_FAULTY_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -83,11 +85,13 @@ def verification_of(smiles: str, spectra: Spectra) -> Verification:
     assigned = assign(smiles, spectra)
     terms = ranking.terms_of([assigned.graph], assigned.target)[0]
     misfit = ranking.misfit(terms, spectra)
+    faults = sum(match.problem is not None for match in assigned.matches) + len(assigned.missing)
     return Verification(
         smiles=smiles,
         cost=round(float(ranking.costs(terms)), 3),
         misfit=round(misfit, 3),
-        accepted=misfit <= model.calibration().misfit_limit,
+        accepted=misfit <= model.calibration().misfit_limit
+        and faults <= _FAULTY_SHARE * len(assigned.matches),
         matches=assigned.matches,
         missing=assigned.missing,
     )
