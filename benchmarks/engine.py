@@ -48,7 +48,7 @@ def run(row: Row, effort: float, every: int, folder: Path) -> dict[str, float]:
     """The run's wall time, its processes' CPU time, and the most memory that any of them held."""
     timing = folder / "timing.json"
     if not timing.exists():
-        command = [sys.executable, "-m", "inspect_ai._cli.main", "eval", f"nmrbench/{row.task}"]
+        command = [str(Path(sys.executable).with_name("inspect")), "eval", f"nmrbench/{row.task}"]
         command += ["--solver", "nmrbench/engine", "-S", f"effort={effort}", "--log-dir", str(folder)]
         command += ["--display", "plain", *(f"-T{parameter}" for parameter in row.parameters)]
         if every > 1:

@@ -7,6 +7,9 @@ import corpus
 import numba
 import numpy as np
 
+from nmrbench.chem import read_smiles
+from nmrbench.chem.scaffolds import scaffold_of
+from nmrbench.elucidation.graphs import graph_to_smiles
 from nmrbench.elucidation.kernels.cuts import cuttable_bonds, piece_around
 from nmrbench.elucidation.kernels.features import atom_classes, features_of, identity
 from nmrbench.elucidation.kernels.graph import CHARGE, DEGREE, OPEN, Graph
@@ -66,6 +69,11 @@ def _blocks(graph: Graph) -> Iterator[tuple[int, Graph, float]]:
             yield identity(atom_classes(block, features_of(block))), block, least
 
 
+def _scaffold(block: Graph) -> str:
+    mol = read_smiles(graph_to_smiles(block) or "")
+    return scaffold_of(mol) if mol else ""
+
+
 def count_blocks() -> None:
     weights, graphs, needed = Counter(), {}, {}
     for molecule in corpus.known():
@@ -76,7 +84,9 @@ def count_blocks() -> None:
             needed[key] = min(needed.get(key, least), least)
         for key in found:
             weights[key] += weight_of(molecule)
+    reserved = corpus.reserved_scaffolds()
     kept = [key for key, weight in weights.most_common() if weight >= needed[key]]
+    kept = [key for key in kept if _scaffold(graphs[key]) not in reserved]
     np.savez_compressed(
         WEIGHTS / "blocks.npz",
         atoms=np.concatenate([graphs[key] for key in kept]).astype(np.int8).T.copy(),

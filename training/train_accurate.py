@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--width", type=int, default=192)
     parser.add_argument("--depth", type=int, default=7)
-    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--steps", type=int, default=18000)
     parser.add_argument("--dropout", type=float, default=0.1)
     parser.add_argument("--out", type=Path, default=Path("src/nmrbench/elucidation/weights/accurate.npz"))
     arguments = parser.parse_args()

@@ -78,7 +78,7 @@ def loss_of(outputs: Tensor, labels: Tensor) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=20000)
+    parser.add_argument("--steps", type=int, default=16000)
     steps = parser.parse_args().steps
     torch.manual_seed(0)
     labelled, held_out = labelled_graphs(), examples_by_split()["random"]

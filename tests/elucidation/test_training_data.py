@@ -12,6 +12,7 @@ from nmrbench.chem.scaffolds import scaffold_of
 from nmrbench.elucidation import Library, batches, blocks
 from nmrbench.elucidation.graphs import graph_to_smiles
 from nmrbench.names import known_compounds
+from nmrbench.parallel import process_pool
 
 BENCHMARKS = ("nmr_challenge", "exp450", "molquest", "nmrarena")
 
@@ -23,6 +24,8 @@ def reserved(published_data):
 
 def test_the_training_corpus(reserved, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "training")
+    # Workers started earlier would not find the training scripts.
+    process_pool().shutdown()
     corpus = importlib.import_module("corpus")
     if not corpus.TABLES.is_dir():
         skip_or_fail("needs the training tables in the mirror")
@@ -46,7 +49,7 @@ def test_the_default_library(reserved):
 
 
 def test_the_shipped_blocks(reserved):
-    """A block with one ring system is a scaffold of its own."""
+    """Even as part of a molecule with a larger scaffold, a block must not bring in a reserved one."""
     smiles = (graph_to_smiles(block) for block in batches.graphs_in(blocks.vocabulary()[0]) if len(block) > 4)
     scaffolds = {scaffold_of(each) for each in smiles if each and read_smiles(each)}
     assert len(scaffolds) > 1000

@@ -5,12 +5,15 @@ import json
 from support.sites import Page
 
 from nmrbench import analysis
+from nmrbench.problems import catalogue
 
 
 def test_without_the_published_data_the_demo_says_so_and_uses_the_practice_set(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("NMRBENCH_MIRROR", str(tmp_path / "no mirror"))
     monkeypatch.setenv("INSPECT_EVAL_MODEL", "nobody/costly")
     monkeypatch.setattr("nmrbench.downloads.cache_dir", lambda: tmp_path / "no cache")
+    # An earlier test may have left the published set in memory.
+    catalogue._load_built_in.cache_clear()
     db = tmp_path / "store.duckdb"
     for _ in range(2):
         code, output, errors = cli("demo", "--limit", 2, "--db", db, "--out", tmp_path / "report", "--json")

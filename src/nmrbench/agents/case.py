@@ -22,6 +22,7 @@ Loaded = TypeVar("Loaded")
 
 # Threads of their own, so that samples that wait for a slow build hold none of the scorer's.
 _LOADERS = ThreadPoolExecutor(4, thread_name_prefix="nmrbench-references")
+_WAITING_LOOP = ContextVar[asyncio.AbstractEventLoop]("nmrbench_waiting_loop")
 
 
 class References:
@@ -49,6 +50,7 @@ class References:
     async def _once(self, load: Callable[[Path | None], Loaded], file: Path | None) -> Loaded:
         key = (load.__name__, file)
         if key not in self._loads:
+            _WAITING_LOOP.set(asyncio.get_running_loop())
             self._loads[key] = _LOADERS.submit(copy_context().run, load, file)
         # One sample's time limit must not cancel the load that the others wait for.
         loaded: Loaded = await asyncio.shield(asyncio.wrap_future(self._loads[key]))
@@ -59,10 +61,14 @@ class References:
 def _open_graph(organisms: Path | None, modified: int) -> "KnowledgeGraph":
     from nmrbench.elucidation.knowledge import KnowledgeGraph
 
-    return KnowledgeGraph.open(
-        [organisms] if organisms else [],
-        progress=lambda share: display_counter("Building the knowledge graph", f"{share:.0%}"),
-    )
+    return KnowledgeGraph.open([organisms] if organisms else [], progress=_show_progress)
+
+
+def _show_progress(share: float) -> None:
+    """Inspect's display may be touched only from its event loop, and this runs in a loader's thread."""
+    loop = _WAITING_LOOP.get()
+    if not loop.is_closed():
+        loop.call_soon_threadsafe(display_counter, "Building the knowledge graph", f"{share:.0%}")
 
 
 @dataclass(frozen=True)
