@@ -191,7 +191,7 @@ def test_bad_input_is_named(call, message):
 
 @pytest.mark.parametrize(
     ("formula", "shift", "smiles"),
-    [("CH4", -2, "C"), ("C2H4", 123, "C=C"), ("CH2Br2", 20, "BrCBr"), ("C6H6", 128.5, "c1ccccc1")],
+    [("CH4", -2, "C"), ("C2H4", 123, "C=C"), ("CH2Br2", 20, "BrCBr"), ("C4H8", 22.4, "C1CCC1")],
 )
 def test_solves_the_smallest_molecules(formula, shift, smiles, empty):
     assert elucidation.solve(formula, c=[Peak(shift)], library=empty)[0].smiles == smiles

@@ -36,5 +36,5 @@ __all__ = [
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, so that workers do not each compile them."""
-    solve("C4H8O", c="68.0, 25.6", effort=0.01, library=Library.from_smiles(()))
+    solve("C3H6O", c="72.8, 23.1", effort=0.01, library=Library.from_smiles(()))
     predict_shifts("CO")
