@@ -80,7 +80,7 @@ def results(row: Row, folder: Path) -> pd.DataFrame:
         candidates, evidence = grade.get("candidates") or [], sample.metadata["evidence"]
         failure = "" if grade["correct"] else "uncovered"
         if candidates and not grade["correct"]:
-            failure = cause(problem, candidates[0], problem.c if evidence["c"] else ())
+            failure = cause(problem, candidates[0], problem.c if evidence.get("c") else ())
         records.append(
             {
                 "problem": problem,
