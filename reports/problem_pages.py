@@ -81,7 +81,9 @@ def _mistake(votes: list[Vote], problem: Problem) -> _Mistake:
     if mol is None:
         return _Mistake(votes, "", Markup(), None)
     drawing = molecule_svg(mol, highlight=differing_atoms(problem.smiles, mol)[1], label="A wrong answer")
-    refutation = elucidation.refutation(smiles, problem.smiles, h=problem.h, c=problem.c)
+    refutation = elucidation.refutation(
+        smiles, problem.smiles, h=problem.h, c=problem.c, solvent=problem.solvent
+    )
     peak = None
     if refutation and refutation.peak:
         peak = (problem.h if refutation.nucleus == "1H" else problem.c).index(refutation.peak)

@@ -12,14 +12,14 @@ from nmrbench.chem.scaffolds import scaffold_of
 from nmrbench.elucidation.graphs import graph_to_smiles
 from nmrbench.elucidation.kernels.cuts import cuttable_bonds, piece_around
 from nmrbench.elucidation.kernels.features import atom_classes, features_of, identity
-from nmrbench.elucidation.kernels.graph import CHARGE, DEGREE, OPEN, Graph
+from nmrbench.elucidation.kernels.graph import CHARGE, DEGREE, HYDROGENS, OPEN, Graph
 from nmrbench.elucidation.kernels.prior import environments, short_key
 from nmrbench.elucidation.kernels.sites import subgraph
 from nmrbench.elucidation.library import scaffold_code
 from nmrbench.elucidation.model import WEIGHTS
 
 MAX_BLOCK_ATOMS, MAX_SUBSTITUENT_ATOMS = 32, 13
-# The least weight of molecules that a block needs. None is shipped for one molecule's sake.
+# The least weight of molecules that a block needs. No ring is shipped for one molecule's sake.
 BARE, DECORATED, SUBSTITUENT = 1.05, 4.0, 6.0
 
 
@@ -74,6 +74,20 @@ def _scaffold(block: Graph) -> str:
     return scaffold_of(mol) if mol else ""
 
 
+def _favour_each_ring_system(weights: Counter[int], graphs: dict[int, Graph], bare: list[int]) -> None:
+    """Its commonest patterns stand for all, since the search breeds the others from one that fits."""
+    systems: dict[int, list[int]] = {}
+    for key in bare:
+        closed = graphs[key].copy()
+        closed[:, HYDROGENS] += closed[:, OPEN]
+        closed[:, OPEN:DEGREE] = 0
+        systems.setdefault(identity(atom_classes(closed, features_of(closed))), []).append(key)
+    for patterns in systems.values():
+        if (total := sum(weights[key] for key in patterns)) >= BARE:
+            for key, share in zip(patterns, (2, 0.5, 0.25), strict=False):
+                weights[key] = max(weights[key], share * total)
+
+
 def count_blocks() -> None:
     weights, graphs, needed = Counter(), {}, {}
     for molecule in corpus.known():
@@ -84,6 +98,9 @@ def count_blocks() -> None:
             needed[key] = min(needed.get(key, least), least)
         for key in found:
             weights[key] += weight_of(molecule)
+    _favour_each_ring_system(
+        weights, graphs, [key for key, _ in weights.most_common() if needed[key] == BARE]
+    )
     reserved = corpus.reserved_scaffolds()
     kept = [key for key, weight in weights.most_common() if weight >= needed[key]]
     kept = [key for key in kept if _scaffold(graphs[key]) not in reserved]

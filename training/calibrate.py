@@ -30,10 +30,17 @@ from nmrbench.errors import InputError
 from nmrbench.files import atomic_path
 from nmrbench.parallel import map_in_processes
 from nmrbench.problems import Problem
+from nmrbench.tasks.conditions import Condition
 
 # The tuning set's structures were derived from names, and some do not belong to their spectra.
 WRONG_KEY_CHANCE = 0.004
-TRUE_STRUCTURES_ACCEPTED = 0.97
+TRUE_STRUCTURES_ACCEPTED = 0.98
+CONDITIONS = {
+    "all": Condition(),
+    "1H": Condition(spectra="1H"),
+    "no formula": Condition(formula=False),
+    "1H alone": Condition(spectra="1H", formula=False),
+}
 
 
 @dataclass(frozen=True)
@@ -57,11 +64,12 @@ def search(effort: float, job: tuple[Problem, str]) -> Case | None:
     problem, condition = job
     saved = corpus.WORK / "searches" / f"{zlib.crc32(problem.id.encode())}-{condition}-{effort}.pickle"
     if not saved.exists():
-        spectra = Spectra(problem.h, () if condition == "1H" else problem.c)
-        formula = None if condition == "no formula" else problem.formula
+        evidence = CONDITIONS[condition].evidence(problem)
+        spectra, formula = Spectra(**evidence.spectra), evidence.formula
         try:
             solving.given(problem.smiles)
-            proposals = solving.proposals_for(formula, spectra, effort, 0, Library.from_smiles(()), [])
+            # One pass, since the chance of having found the key decides whether more are run.
+            proposals = solving.proposals_for(formula, spectra, effort, 0, Library.from_smiles(()), [], (1,))
         except InputError:
             return None
         key = constitution_key(problem.smiles)
@@ -159,19 +167,20 @@ def report(name: str, pools: list[Pool]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--effort", type=float, default=0.7)
+    parser.add_argument("--effort", type=float, default=0.8)
     parser.add_argument(
-        "--problems", type=int, default=280, help="how many of the literature tuning problems"
+        "--problems", type=int, default=400, help="how many of the literature tuning problems"
     )
     arguments = parser.parse_args()
     literature, small = tuning.literature(), tuning.small()
     groups = {
         "literature": [(problem, "all") for problem in literature[: arguments.problems]],
         "literature, no formula": [
-            (problem, "no formula") for problem in literature[: arguments.problems // 5]
+            (problem, "no formula") for problem in literature[: arguments.problems // 10]
         ],
         "small": [(problem, "all") for problem in small[:60]],
         "small, 1H": [(problem, "1H") for problem in small[60:]],
+        "small, 1H alone": [(problem, "1H alone") for problem in small[60:120]],
     }
     warm_up()
     pools = {}

@@ -48,7 +48,7 @@ def _one_in(count: int, text: str) -> bool:
     return zlib.crc32(text.encode()) % count == 0
 
 
-def _read(smiles: str, source: str) -> Molecule | None:
+def read(smiles: str, source: str) -> Molecule | None:
     mol = read_smiles(smiles)
     if mol is None or "." in smiles or "*" in smiles or not 2 <= mol.GetNumAtoms() <= MAX_HEAVY_ATOMS:
         return None
@@ -69,7 +69,7 @@ def _read(smiles: str, source: str) -> Molecule | None:
 
 
 def _read_rows(rows: list[tuple[str, str]]) -> list[Molecule]:
-    return [molecule for row in rows if (molecule := _read(*row))]
+    return [molecule for row in rows if (molecule := read(*row))]
 
 
 def _read_table(name: str, source: str | None = None) -> list[Molecule]:
@@ -101,6 +101,7 @@ def measured() -> list[Molecule]:
     return [molecule for molecule in molecules if molecule.skeleton not in _reserved_skeletons()]
 
 
+@cache
 def reserved_scaffolds() -> set[str]:
     """The literature sets' scaffolds that nmrshiftdb2 lacks, which include all of the scaffold split's."""
     scaffolds = {scaffold_of(problem.smiles) for name in LITERATURE_SETS for problem in problems.load(name)}
@@ -108,13 +109,16 @@ def reserved_scaffolds() -> set[str]:
 
 
 @cache
+def _unseen_skeletons() -> frozenset[str]:
+    return _reserved_skeletons() | {molecule.skeleton for molecule in measured() if molecule.held_out}
+
+
+def may_learn(molecule: Molecule) -> bool:
+    return molecule.skeleton not in _unseen_skeletons() and molecule.scaffold not in reserved_scaffolds()
+
+
+@cache
 def known() -> list[Molecule]:
     """Every structure that may be learned from, once each, with or without spectra."""
-    unseen = reserved_scaffolds()
-    reserved = _reserved_skeletons() | {molecule.skeleton for molecule in measured() if molecule.held_out}
-    allowed = {
-        molecule.skeleton: molecule
-        for molecule in _read_table("candidates_core") + measured()
-        if molecule.skeleton not in reserved and molecule.scaffold not in unseen
-    }
-    return list(allowed.values())
+    molecules = _read_table("candidates_core") + measured()
+    return list({molecule.skeleton: molecule for molecule in molecules if may_learn(molecule)}.values())

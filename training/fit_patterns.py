@@ -22,7 +22,11 @@ def count() -> np.ndarray:
     for problem in problems.load("tuning"):
         try:
             graph = to_graph(to_mol(problem.smiles))
-            target = make_target(Spectra(problem.h, problem.c), parse_formula(problem.formula), "accurate")
+            target = make_target(
+                Spectra(problem.h, problem.c, solvent=problem.solvent),
+                parse_formula(problem.formula),
+                "accurate",
+            )
         except InputError:
             continue
         match = score_graph(target, graph).protons

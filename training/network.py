@@ -13,9 +13,11 @@ from torch.nn import functional
 
 from nmrbench.elucidation.kernels.features import BOND_KINDS, INPUT_VALUES, features_of, network_inputs
 from nmrbench.elucidation.kernels.graph import DEGREE, MAX_DEGREE, NEIGHBOUR, Graph
+from nmrbench.elucidation.model import SOLVENTS
 
 # Outputs: 13C shift, log of its error, 1H shift, log of its error, half the gap of a CH2's two protons.
 OUTPUT_SCALE = torch.tensor([30.0, 0.5, 1.5, 0.5, 0.1])
+CORRECTION_SCALE = torch.tensor([0.05, 0.5, 0.3, 0.5, 0.3])
 OUTPUT_OFFSET = torch.tensor([100.0, 2.0, 4.0, -0.5, 0.0])
 
 
@@ -25,6 +27,7 @@ class Example:
     bonds: np.ndarray
     """Rows of atom, neighbour and bond kind, once in each direction."""
     targets: np.ndarray
+    """By atom, solvent and quantity."""
 
     @classmethod
     def of(cls, graph: Graph, targets: np.ndarray) -> "Example":
@@ -41,8 +44,8 @@ def collate(examples: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
     inputs = np.concatenate([example.inputs for example in examples]).astype(np.int64)
     targets = np.concatenate([example.targets for example in examples])
     # Few distinct shapes let PyTorch reuse its matrix kernels.
-    padding = ((0, -len(inputs) % 64), (0, 0))
-    inputs, targets = np.pad(inputs, padding), np.pad(targets, padding, constant_values=np.nan)
+    padding = ((0, -len(inputs) % 64), (0, 0), (0, 0))
+    inputs, targets = np.pad(inputs, padding[:2]), np.pad(targets, padding, constant_values=np.nan)
     return torch.from_numpy(inputs), torch.from_numpy(bonds.T.copy()), torch.from_numpy(targets)
 
 
@@ -59,7 +62,7 @@ class ShiftNetwork(nn.Module):
         self.bonds = nn.ParameterList(random(0.1, BOND_KINDS, width) for _ in range(depth))
         self.gather = nn.ParameterList(random(0.2 * width**-0.5, width, width) for _ in range(depth))
         self.hidden = random(width**-0.5, width, width)
-        self.output = random(0.01, width, len(OUTPUT_SCALE))
+        self.output = random(0.01, len(SOLVENTS), len(OUTPUT_SCALE), width)
 
     def forward(self, inputs: Tensor, bonds: Tensor) -> Tensor:
         width = self.embedding.shape[1]
@@ -70,13 +73,18 @@ class ShiftNetwork(nn.Module):
                 gather = gather * functional.dropout(torch.ones(width, 1), self.dropout)
             state = Layer.apply(state, spread, bond_bias, gather, bonds)
         hidden = (functional.rms_norm(state, (width,), eps=1e-6) @ self.hidden).relu()
-        return hidden @ self.output * OUTPUT_SCALE + OUTPUT_OFFSET
+        return torch.einsum("aw,sow->aso", hidden, self._heads()) + OUTPUT_OFFSET
+
+    def _heads(self) -> Tensor:
+        """A named solvent's head is a correction to the first, and so shares what is learned there."""
+        general, corrections = self.output[:1], self.output[1:] * CORRECTION_SCALE[:, None]
+        return torch.cat([general, general + corrections]) * OUTPUT_SCALE[:, None]
 
     def export(self, path: Path) -> None:
         layers = {name: torch.stack(list(getattr(self, name))) for name in ("spread", "bonds", "gather")}
         halved = {"embedding": self.embedding, **layers, "hidden": self.hidden}
         arrays = {name: value.detach().numpy().astype(np.float16) for name, value in halved.items()}
-        output = (self.output * OUTPUT_SCALE).detach().numpy().T
+        output = self._heads().detach().numpy()
         path.parent.mkdir(exist_ok=True)
         np.savez_compressed(path, **arrays, output=output, offset=OUTPUT_OFFSET.numpy())
 

@@ -9,6 +9,7 @@ import corpus
 import numba
 import numpy as np
 import torch
+from label_analogues import taught
 from network import Example, ShiftNetwork, train
 from torch import Tensor
 from train_accurate import errors, examples_by_split, surprise
@@ -38,15 +39,20 @@ def _edited(graph: Graph, seed: int) -> Graph:
 
 
 def labelled_graphs() -> list[tuple[Graph, np.ndarray, np.ndarray]]:
-    """Graphs with their cuttable bonds and the accurate predictor's output."""
-    random, teacher, labelled = np.random.default_rng(0), model.network("accurate"), []
-    for seed, molecule in enumerate(corpus.known()):
-        if len(molecule.graph) > MAX_ATOMS or (molecule.source == "npclassifier" and random.random() > 0.3):
-            continue
-        for graph in (molecule.graph, _edited(molecule.graph, seed))[: 1 + (random.random() < 0.3)]:
-            labels = predict(teacher, graph, features_of(graph))
-            labels[graph[:, ELEMENT] != C, C_SHIFT] = np.nan
-            labels[graph[:, HYDROGENS] == 0, H_SHIFT] = np.nan
+    """Graphs with their cuttable bonds and the accurate predictor's output in one solvent."""
+    random, labelled = np.random.default_rng(0), []
+    heads = [model.network("accurate", solvent) for solvent in model.SOLVENTS]
+    graphs = [graph for graph, _ in taught()] + [
+        each.graph
+        for each in corpus.known()
+        if len(each.graph) <= MAX_ATOMS and random.random() < (0.15 if each.source == "npclassifier" else 0.6)
+    ]
+    for seed, parent in enumerate(graphs):
+        for graph in (parent, _edited(parent, seed)) if random.random() < 0.15 else (parent,):
+            labels, head = np.full((len(graph), len(heads), 5), np.nan, np.float32), seed % len(heads)
+            labels[:, head] = predict(heads[head], graph, features_of(graph))
+            labels[graph[:, ELEMENT] != C, :, C_SHIFT] = np.nan
+            labels[graph[:, HYDROGENS] == 0, :, H_SHIFT] = np.nan
             labelled.append((graph, cuttable_bonds(graph), labels))
     return labelled
 
@@ -65,20 +71,21 @@ def draw(labelled: list[tuple[Graph, np.ndarray, np.ndarray]], step: int) -> lis
 
 def loss_of(outputs: Tensor, labels: Tensor) -> Tensor:
     """The teacher's own error is added to the miss, so that the scales describe errors against experiment."""
-    total = torch.zeros(())
+    total, atoms = torch.zeros(()), len(labels)
+    outputs, labels = outputs.flatten(0, 1), labels.flatten(0, 1)
     for shift, scale, floor, unit in ((C_SHIFT, C_SCALE, 0.15, 1.0), (H_SHIFT, H_SCALE, 0.015, 10.0)):
         rows = ~labels[:, shift].isnan()
-        out, taught = outputs[rows], labels[rows]
-        miss = out[:, shift] - taught[:, shift]
-        spread, width = surprise(torch.hypot(miss.detach(), taught[:, scale]), out[:, scale], floor)
+        out, given = outputs[rows], labels[rows]
+        miss = out[:, shift] - given[:, shift]
+        spread, width = surprise(torch.hypot(miss.detach(), given[:, scale]), out[:, scale], floor)
         total = total + spread.sum() + (miss.abs() * (unit / width).sqrt()).sum() * (1 if unit == 1 else 0.6)
     rows = ~labels[:, H_SHIFT].isnan()
-    return (total + 5 * (outputs[rows, H_GAP] - labels[rows, H_GAP]).abs().sum()) / len(labels)
+    return (total + 5 * (outputs[rows, H_GAP] - labels[rows, H_GAP]).abs().sum()) / atoms
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=16000)
+    parser.add_argument("--steps", type=int, default=26000)
     steps = parser.parse_args().steps
     torch.manual_seed(0)
     labelled, held_out = labelled_graphs(), examples_by_split()["random"]

@@ -124,7 +124,7 @@ def _explain(problem: Problem, attempt: Attempt, participants: int) -> Mistake:
     from nmrbench.elucidation import refutation
 
     try:
-        found = refutation(attempt.smiles, problem.smiles, h=problem.h, c=problem.c)
+        found = refutation(attempt.smiles, problem.smiles, h=problem.h, c=problem.c, solvent=problem.solvent)
     except InputError:  # The answer has an element whose shifts cannot be predicted.
         found = None
     peaks = problem.h if found and found.nucleus == "1H" else problem.c

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 H = "7.98 (d, J = 8.6 Hz, 2H), 7.41 (d, J = 8.6 Hz, 2H), 4.28 (t, 2H), 1.79 (m, 2H), 1.03 (t, 3H)"
 C = "165.8, 139.2, 130.9, 129.0, 128.7, 66.8, 22.1, 10.5"
 ESTER = "CCCOC(=O)c1ccc(Cl)cc1"
@@ -28,6 +30,17 @@ def test_solve_names_a_bad_row(cli, tmp_path):
     assert code == 1
     assert "line 3" in errors
     assert "not a molecular formula" in errors
+
+
+@pytest.mark.parametrize(
+    ("command", "option"), [("solve", "--html"), ("resolve", "--out"), ("export", "--out")]
+)
+def test_no_command_writes_over_its_input(cli, tmp_path, command, option):
+    path, text = tmp_path / "mine.jsonl", '{"smiles": "CC", "formula": "C2H6", "c": "7"}\n'
+    path.write_text(text)
+    code, _, errors = cli(command, path, option, tmp_path / "." / path.name)
+    assert (code, path.read_text()) == (1, text)
+    assert "is also an input" in errors
 
 
 def test_verify_offers_a_revision_and_remembers_only_what_it_accepts(cli, tmp_path):

@@ -1,5 +1,7 @@
 """The engine's public functions. The spectra are typical values written for these tests."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -214,6 +216,49 @@ def test_a_users_library_is_searched_and_masked(tmp_path, suffix):
 
     assert retrieved(library) == [canonical(ESTER), canonical(META_ESTER)]
     assert retrieved(library.without(["ClC1=CC=C(C(=O)OCCC)C=C1"])) == [canonical(META_ESTER)]
+
+
+@pytest.mark.parametrize(
+    "smiles",
+    [
+        "c1cc[nH]c1",
+        "O=c1ccccn1C",
+        "C1=CC=CN1",
+        "[H]C([H])=O",
+        "CN(=O)=O",
+        "C[N+](=O)[O-]",
+        "CS(=O)(=O)c1cccs1",
+        "c1cc[se]c1",
+    ],
+)
+def test_a_library_finds_a_compound_however_it_is_spelled(smiles):
+    library = Library.from_smiles([smiles, "junk", "c1ccc1c", "C(C)(C)(C)(C)C"])
+    assert library.with_formula(formula_of(smiles)) == [canonical(smiles)]
+
+
+def test_a_library_of_more_isomers_than_a_search_can_score():
+    chains = ["".join(parts) for parts in product(["C", "C(C)", "C(O)", "C(N)", "C(F)"], repeat=7)]
+    crowded = [f"C{chain}Cl" for chain in chains if all(f"({each})" in chain for each in "CONF")]
+    formula = formula_of(key := "CCCCC(C)C(O)C(N)C(F)Cl")
+    isomers = [smiles for smiles in crowded if smiles.count("(") == 4]
+    shifts = [Peak(each.shift) for each in elucidation.predict_shifts(key) if each.nucleus == "13C"]
+    assert len(isomers) > 800
+    found = elucidation.retrieve(Library.from_smiles(isomers * 2), formula, c=shifts)
+    assert found[0].smiles == canonical(key)
+
+
+def test_the_solvent_comes_from_the_heading_or_the_argument():
+    h = "9.33 (s, 1H), 7.19-7.12 (m, 2H), 6.80-6.72 (m, 3H)"
+
+    def hydroxyl(h, **solvent):
+        return elucidation.verify("Oc1ccccc1", h, **solvent).matches[0].predicted
+
+    assert (
+        hydroxyl(f"1H NMR (400 MHz, DMSO-d6) δ {h}")
+        == hydroxyl(h, solvent="dmso")
+        == pytest.approx(9.3, abs=0.4)
+    )
+    assert elucidation.predict_shifts("Oc1ccccc1", "CDCl3")[6].shift < 6.5
 
 
 def test_masking_covers_stereoisomers_and_salts():

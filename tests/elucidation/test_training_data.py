@@ -1,6 +1,7 @@
 """No benchmark molecule, and no scaffold of the scaffold split, is in what the engine learns from."""
 
 import importlib
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -22,14 +23,20 @@ def reserved(published_data):
     return {scaffold_of(problem.smiles) for problem in problems.load("scaffold_split")}
 
 
-def test_the_training_corpus(reserved, monkeypatch):
+@pytest.fixture
+def corpus(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "training")
     # Workers started earlier would not find the training scripts.
     process_pool().shutdown()
     corpus = importlib.import_module("corpus")
     if not corpus.TABLES.is_dir():
         skip_or_fail("needs the training tables in the mirror")
-    molecules = corpus.known() + corpus.measured()
+    return corpus
+
+
+def test_the_training_corpus(reserved, corpus):
+    analogues = list(islice(importlib.import_module("analogues").analogues(), 2000))
+    molecules = corpus.known() + corpus.measured() + analogues
     keys = {
         corpus.skeleton_of(to_mol(problem.smiles)) for name in BENCHMARKS for problem in problems.load(name)
     }

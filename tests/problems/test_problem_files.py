@@ -146,7 +146,7 @@ def test_export_writes_targets(tmp_path, cli):
     load_rows(tmp_path, ROW)
     assert cli("export", tmp_path / "mine.jsonl", "--out", tmp_path / "targets.jsonl")[0] == 0
     assert json.loads((tmp_path / "targets.jsonl").read_text()) == {"id": "a", "smiles": "COCCCl"}
-    assert "would replace" in cli("export", tmp_path / "mine.jsonl", "--out", tmp_path / "mine.jsonl")[2]
+    assert "also an input" in cli("export", tmp_path / "mine.jsonl", "--out", tmp_path / "mine.jsonl")[2]
 
 
 def test_export_writes_a_logs_predictions(tmp_path, cli):

@@ -93,7 +93,7 @@ def test_the_command_writes_parts_that_load(problems, tmp_path, cli):
     assert "--overwrite" in cli(*command, "--seed", "5")[2]
     assert cli(*command, "--validation", "0", "--overwrite")[0] == 0
     assert not (tmp_path / "out" / "validation.jsonl").exists()
-    assert "would replace" in cli("split", tmp_path / "out" / "train.jsonl", *command[2:], "--overwrite")[2]
+    assert "also an input" in cli("split", tmp_path / "out" / "train.jsonl", *command[2:], "--overwrite")[2]
 
 
 def test_targets_with_no_spectra_can_be_split(tmp_path, cli):

@@ -40,7 +40,8 @@ class Actions:
         return f"{resolution.smiles} ({formula_of(resolution.smiles)})"
 
     async def predict_shifts(self, smiles: str) -> str:
-        return findings.shift_table(smiles, await at_once(elucidation.predict_shifts, smiles))
+        shifts = await at_once(elucidation.predict_shifts, smiles, self._case.evidence.solvent)
+        return findings.shift_table(smiles, shifts)
 
     async def verify(self, smiles: str) -> str:
         formula = await self.check_formula(smiles)

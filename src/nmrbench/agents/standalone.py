@@ -97,6 +97,6 @@ def elucidate(
 def _weighed_together(candidates: list[Candidate], evidence: Evidence) -> list[Candidate]:
     """Each came with a confidence among the finds of its own tool call."""
     structures = [candidate.smiles for candidate in candidates]
-    ranked = rank(structures, evidence.h, evidence.c, relative_integrals=evidence.relative_integrals)
+    ranked = rank(structures, **evidence.spectra)
     confidence = {candidate.smiles: candidate.confidence for candidate in ranked}
     return [replace(candidate, confidence=confidence[candidate.smiles]) for candidate in candidates]

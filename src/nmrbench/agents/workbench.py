@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import ParamSpec, TypedDict, TypeVar
+from typing import ParamSpec, TypeVar
 
 from nmrbench import elucidation
-from nmrbench.chem import Evidence, Peak
+from nmrbench.chem import Evidence
 from nmrbench.elucidation import Candidate, Library, Verification
 from nmrbench.errors import InputError
 from nmrbench.parallel import process_pool
@@ -18,12 +18,6 @@ Result = TypeVar("Result")
 
 
 _CHECKER = ThreadPoolExecutor(1, thread_name_prefix="nmrbench-checks")
-
-
-class _Spectra(TypedDict):
-    h: tuple[Peak, ...]
-    c: tuple[Peak, ...]
-    relative_integrals: bool
 
 
 @cache
@@ -67,7 +61,7 @@ class Workbench:
             effort=effort,
             seed=seed,
             top=top,
-            **self._spectra,
+            **self.evidence.spectra,
         )
 
     async def retrieve(
@@ -76,25 +70,27 @@ class Workbench:
         formula = formula or self.evidence.formula
         if formula is None:
             raise InputError("Retrieval looks compounds up by formula, and none is given.")
-        return await in_worker(elucidation.retrieve, library, formula, top=top, **self._spectra)
+        return await in_worker(elucidation.retrieve, library, formula, top=top, **self.evidence.spectra)
 
     async def rank(self, structures: Sequence[str]) -> list[Candidate]:
-        return await at_once(elucidation.rank, list(structures), **self._spectra) if structures else []
+        return (
+            await at_once(elucidation.rank, list(structures), **self.evidence.spectra) if structures else []
+        )
 
     async def optimise(
         self, smiles: str, atoms: Sequence[int], *, effort: float = 1.0, seed: int = 0
     ) -> list[Candidate]:
         return await in_worker(
-            elucidation.optimise, smiles, atoms=tuple(atoms), effort=effort, seed=seed, **self._spectra
+            elucidation.optimise,
+            smiles,
+            atoms=tuple(atoms),
+            effort=effort,
+            seed=seed,
+            **self.evidence.spectra,
         )
 
     async def edit(self, smiles: str, atoms: Sequence[int]) -> list[Candidate]:
-        return await in_worker(elucidation.edit, smiles, atoms=tuple(atoms), **self._spectra)
+        return await in_worker(elucidation.edit, smiles, atoms=tuple(atoms), **self.evidence.spectra)
 
     async def verify(self, smiles: str) -> Verification:
-        return await at_once(elucidation.verify, smiles, **self._spectra)
-
-    @property
-    def _spectra(self) -> _Spectra:
-        evidence = self.evidence
-        return {"h": evidence.h, "c": evidence.c, "relative_integrals": evidence.relative_integrals}
+        return await at_once(elucidation.verify, smiles, **self.evidence.spectra)

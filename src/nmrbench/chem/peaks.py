@@ -1,7 +1,7 @@
 """Peaks, and the evidence that a solver is given."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict
 
@@ -29,6 +29,13 @@ class Peak:
     """The carbons that a 13C signal was reported to hold, as in "2C"."""
 
 
+class SpectraArguments(TypedDict):
+    h: tuple[Peak, ...]
+    c: tuple[Peak, ...]
+    relative_integrals: bool
+    solvent: str | None
+
+
 class Evidence(BaseModel):
     """Everything that a solver may know about one problem. An empty spectrum was not given."""
 
@@ -42,3 +49,13 @@ class Evidence(BaseModel):
     solvent: str | None = None
     reactants: tuple[str, ...] = ()
     """SMILES of the starting materials, where that hint is on."""
+
+    @property
+    def spectra(self) -> SpectraArguments:
+        """As the engine's functions take them."""
+        return {
+            "h": self.h,
+            "c": self.c,
+            "relative_integrals": self.relative_integrals,
+            "solvent": self.solvent,
+        }

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import signal
 import sys
 
 import typer
@@ -55,7 +56,17 @@ def _load(name: str) -> typer.Typer:
     return app
 
 
+def _load_interruptibly(name: str) -> typer.Typer:
+    """Ctrl-C ends the process at once. RDKit's import would swallow it, and leave NumPy half loaded."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        return _load(name)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    own_process = arguments is None
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -63,9 +74,14 @@ def main(arguments: list[str] | None = None) -> None:
         if arguments == ["--version"]:
             print(importlib.import_module("importlib.metadata").version("nmrbench"))
         elif arguments and arguments[0] in COMMANDS:
-            _load(arguments[0])(arguments[1:], prog_name=f"nmrbench {arguments[0]}")
+            app = _load_interruptibly(arguments[0]) if own_process else _load(arguments[0])
+            app(arguments[1:], prog_name=f"nmrbench {arguments[0]}")
         else:
             _overview()(arguments, prog_name="nmrbench")
     except (NmrbenchError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
+        print(f"Error: {named or error}", file=sys.stderr)
+        if own_process:
+            # What a library left open on a full disk fails again, with a traceback, when it is collected.
+            sys.unraisablehook = lambda _: None
         raise SystemExit(1) from None

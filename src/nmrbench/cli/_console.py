@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
@@ -30,6 +31,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     if not console.is_terminal:
         console.width = 10_000
     console.print(table)
+
+
+def print_written(count: int, things: str, file: Path, as_json: bool) -> None:
+    if as_json:
+        print_json({"file": file, "rows": count, "holds": things})
+    else:
+        print(f"Wrote {count:,} {things} to {file}.")
 
 
 def with_progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:

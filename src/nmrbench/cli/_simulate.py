@@ -7,26 +7,24 @@ from typing import Annotated
 import typer
 
 from nmrbench.cli._console import JsonOption, print_json, print_table, with_progress
-from nmrbench.cli._store import DEFAULT_DB, DbOption, print_report
+from nmrbench.cli._store import DEFAULT_DB, SET_OPTION, DbOption, print_report
 
 
 def command(
-    problem_set: Annotated[
-        str, typer.Option("--set", help="A set's name, or a file of problems.")
-    ] = "nmr_challenge",
-    cohort: str = "simulated",
+    problem_set: Annotated[str, SET_OPTION] = "nmr_challenge",
+    cohort: Annotated[str, typer.Option(help="Its name in the store.")] = "simulated",
     participants: Annotated[
         list[int] | None, typer.Option(help="140 by default. Repeat it with --power.")
     ] = None,
-    easy: Annotated[int, typer.Option(min=0, max=100, help="Problems for each participant.")] = 6,
-    moderate: Annotated[int, typer.Option(min=0, max=100)] = 3,
-    hard: Annotated[int, typer.Option(min=0, max=100)] = 2,
+    easy: Annotated[int, typer.Option(min=0, max=100, help="Easy problems for each participant.")] = 6,
+    moderate: Annotated[int, typer.Option(min=0, max=100, help="Moderate ones.")] = 3,
+    hard: Annotated[int, typer.Option(min=0, max=100, help="Hard ones.")] = 2,
     effect: Annotated[
         float, typer.Option(min=-20, max=20, help="Log-odds added to everyone's ability.")
     ] = 0.0,
     participant_sd: Annotated[float, typer.Option(min=0, max=20, help="Of ability, in log-odds.")] = 1.0,
     problem_sd: Annotated[float, typer.Option(min=0, max=20, help="Of hardness, in log-odds.")] = 1.0,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Fixes the made-up answers.")] = 0,
     power: Annotated[
         bool, typer.Option("--power", help="Only estimate the power to detect --effect.")
     ] = False,
@@ -38,6 +36,7 @@ def command(
     """Add a made-up cohort to the store, marked as simulated, or plan a study's size."""
     from nmrbench import analysis, problems
     from nmrbench.errors import InputError
+    from nmrbench.files import check_not_an_input
     from nmrbench.human_data.simulation import CohortModel, simulate_cohort
     from nmrbench.human_data.study.model import Protocol
     from nmrbench.tables import write_csv
@@ -68,6 +67,7 @@ def command(
     rows = simulate_cohort(posed, replace(models[0], ability=models[0].ability + effect), protocol, seed=seed)
     if out is None:
         return print_report(analysis.add_simulated(db, rows, posed, cohort, progress=with_progress), as_json)
+    check_not_an_input(out, problem_set)
     write_csv(out, list(rows.columns), rows.itertuples(index=False))
     if as_json:
         return print_json({"file": out, "rows": len(rows), "simulated": True})

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nmrbench.analysis import ImportReport
 
 DEFAULT_DB = Path("nmrbench.duckdb")
+SET_OPTION = typer.Option("--set", help="A set's name, or a file of problems.")
 DbOption = Annotated[Path, typer.Option("--db", help="The store.")]
 SkipOption = Annotated[bool, typer.Option("--skip-bad-rows", help="Add the good rows and list the others.")]
 

@@ -9,7 +9,7 @@ import typer
 from nmrbench.analysis import AddOptions, add
 from nmrbench.analysis.importing.records import SolverKind
 from nmrbench.cli._console import JsonOption, with_progress
-from nmrbench.cli._store import DEFAULT_DB, DbOption, SkipOption, print_report
+from nmrbench.cli._store import DEFAULT_DB, SET_OPTION, DbOption, SkipOption, print_report
 from nmrbench.human_data.numbering import Numbering
 
 
@@ -21,15 +21,15 @@ class _Library(StrEnum):
 
 def command(
     paths: Annotated[list[Path], typer.Argument(help="Logs, folders of logs, predictions or study folders.")],
-    problem_set: Annotated[
-        str | None, typer.Option("--set", help="A set's name, or a file of problems.")
-    ] = None,
+    problem_set: Annotated[str | None, SET_OPTION] = None,
     solver: Annotated[str | None, typer.Option(help="Who answered. By default the file's name.")] = None,
-    kind: Annotated[SolverKind | None, typer.Option(metavar="[llm|agent|algorithm]")] = None,
+    kind: Annotated[
+        SolverKind | None, typer.Option(metavar="[llm|agent|algorithm]", help="What it is.")
+    ] = None,
     condition: Annotated[str | None, typer.Option(help="What was given, such as 1H+13C+formula.")] = None,
-    prompt: str | None = None,
-    temperature: float | None = None,
-    effort: str | None = None,
+    prompt: Annotated[str | None, typer.Option(help="The name of its prompt.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="Its sampling temperature.")] = None,
+    effort: Annotated[str | None, typer.Option(help="Its reasoning effort.")] = None,
     library: Annotated[_Library | None, typer.Option(help="Whether it could look structures up.")] = None,
     numbering: Annotated[Numbering | None, typer.Option(help="Of NMR-Challenge's problems.")] = None,
     skip_bad_rows: SkipOption = False,

@@ -8,7 +8,7 @@ import typer
 from nmrbench.analysis import CohortOptions, add_humans
 from nmrbench.analysis.importing.records import FULL_CONDITION
 from nmrbench.cli._console import JsonOption, with_progress
-from nmrbench.cli._store import DEFAULT_DB, DbOption, SkipOption, print_report
+from nmrbench.cli._store import DEFAULT_DB, SET_OPTION, DbOption, SkipOption, print_report
 from nmrbench.errors import InputError
 from nmrbench.human_data.numbering import Numbering
 from nmrbench.human_data.times import DateOrder
@@ -17,9 +17,7 @@ from nmrbench.human_data.times import DateOrder
 def command(
     file: Annotated[Path, typer.Argument(help="CSV, Excel, JSON Lines or Parquet.")],
     cohort: Annotated[str, typer.Option(help="The name of this group of people.")],
-    problem_set: Annotated[
-        str, typer.Option("--set", help="A set's name, or a file of problems.")
-    ] = "nmr_challenge",
+    problem_set: Annotated[str, SET_OPTION] = "nmr_challenge",
     numbering: Annotated[
         Numbering | None, typer.Option(help="Of NMR-Challenge's problems. By default human_comparison.")
     ] = None,

@@ -7,8 +7,10 @@ from zipfile import BadZipFile
 import typer
 
 from nmrbench import problems
+from nmrbench.cli._console import JsonOption, print_written
 from nmrbench.cli._problem_sets import load_with_progress, warn_of_keys
 from nmrbench.errors import InputError
+from nmrbench.files import check_not_an_input
 from nmrbench.problems import nmrgym
 
 
@@ -16,13 +18,13 @@ def command(
     source: Annotated[str, typer.Argument(help="A problem set or file for targets, or an .eval log.")],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     spectra: Annotated[
-        bool, typer.Option(help="Write whole problems, as .jsonl, .csv, .xlsx or .parquet.")
+        bool, typer.Option("--spectra", help="Write whole problems, as .jsonl, .csv, .xlsx or .parquet.")
     ] = False,
     epoch: Annotated[int, typer.Option(min=1, help="Which of a log's epochs to write.")] = 1,
+    as_json: JsonOption = False,
 ) -> None:
     """Write a set's targets as {id, smiles}, or a log's predictions as {id, candidates}, in JSON Lines."""
-    if out.resolve() == Path(source).resolve():
-        raise InputError(f"The export would replace {source}. Choose another --out.")
+    check_not_an_input(out, source)
     is_log = source.lower().endswith(".eval")
     if spectra and is_log:
         raise InputError("--spectra is for problem sets, not logs.")
@@ -31,13 +33,12 @@ def command(
     if is_log:
         predictions = _predictions(Path(source), epoch)
         nmrgym.write_predictions(predictions, out)
-        print(f"Wrote {len(predictions):,} predictions to {out}")
-        return
+        return print_written(len(predictions), "predictions", out, as_json)
     problem_set = load_with_progress(source, need_spectra=spectra)
     (problems.write if spectra else nmrgym.write_targets)(problem_set, out)
     warn_of_keys(problem_set)
     kind = ("simulated " if problem_set.simulated else "") + ("problems" if spectra else "targets")
-    print(f"Wrote {len(problem_set):,} {kind} to {out}")
+    return print_written(len(problem_set), kind, out, as_json)
 
 
 def _predictions(path: Path, epoch: int) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ import typer
 from nmrbench import problems
 from nmrbench.cli._console import JsonOption, print_json, print_table, with_progress
 from nmrbench.errors import InputError
+from nmrbench.files import check_not_an_input
 
 _DEFAULT_COUNT = 30
 _FORMATS = (".jsonl", ".parquet", ".csv", ".xlsx")
@@ -22,7 +23,7 @@ def command(
     count: Annotated[
         int | None, typer.Option(help=f"Problems on known compounds: {_DEFAULT_COUNT} by default.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Fixes the molecules and the noise.")] = 0,
     smiles: Annotated[
         list[str] | None, typer.Option(help="A molecule of your own. Repeat it for more.")
     ] = None,
@@ -40,6 +41,7 @@ def command(
         raise InputError(f"{out} exists. Choose another --out, or add --overwrite.")
     if out.suffix.lower() not in _FORMATS:
         raise InputError(f"--out must end in {', '.join(_FORMATS)}.")
+    check_not_an_input(out, molecules, *exclude or ())
     supplied = [*(smiles or []), *(generation.read_molecules(molecules.expanduser()) if molecules else [])]
     if count is not None and (smiles or molecules):
         raise InputError("--count draws known compounds, so it does not go with molecules of your own.")

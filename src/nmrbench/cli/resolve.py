@@ -12,6 +12,7 @@ import typer
 
 from nmrbench import scorers
 from nmrbench.cli._console import JsonOption, print_json, print_table, with_progress
+from nmrbench.files import check_not_an_input
 from nmrbench.names import Expect, Resolution, Resolver
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def command(
 ) -> None:
     """Turn a name, or a file of answers, into structures."""
     is_file = source == "-" or source.lower().endswith(_FILE_SUFFIXES) or os.path.isfile(source)  # noqa: PTH113
+    check_not_an_input(out, source, overrides, web_cache)
     resolver = Resolver(overrides, web, web_cache)
     given = (
         [(answer.text, answer.key or key) for answer in _read(source, column)] if is_file else [(source, key)]

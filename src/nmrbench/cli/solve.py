@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
 
 from nmrbench.chem import Evidence
 from nmrbench.cli import _spectra
 from nmrbench.cli._console import JsonOption, print_json, print_table, with_progress
 from nmrbench.errors import InputError
+from nmrbench.files import check_not_an_input
 from nmrbench.parallel import map_in_processes
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ def command(
     h: _spectra.ProtonOption = None,
     c: _spectra.CarbonOption = None,
     relative_integrals: _spectra.RelativeOption = False,
+    solvent: _spectra.SolventOption = None,
     top: Annotated[int, typer.Option(min=1, max=100, help="How many structures to give.")] = 5,
     effort: _spectra.EffortOption = 1.0,
     seed: Annotated[int, typer.Option(min=0, help="The seed of the search.")] = 0,
@@ -53,7 +56,8 @@ def command(
     is_file = source is not None and not (h or c) and Path(source).suffix != ""
     if not is_file and not (h or c):
         raise InputError("Give the peaks with --h, --c or both, or give a file of spectra.")
-    compounds = elucidation.Library.from_file(library) if library else elucidation.Library.default()
+    check_not_an_input(page, source, library, organisms)
+    compounds = _read_library(library) if library else elucidation.Library.default()
     solver: Callable[[Evidence], list[Candidate]] = partial(_search, compounds, effort, seed, top)
     if model:
         from nmrbench.agents.standalone import elucidate
@@ -74,9 +78,14 @@ def command(
             return result.candidates[:top]
 
     if source and is_file:
-        solutions = _solve_file(Path(source), relative_integrals, solver, in_parallel=not model)
+        from nmrbench.problems.unknowns import read_unknowns
+
+        unknowns = read_unknowns(Path(source), relative_integrals=relative_integrals, solvent=solvent)
+        solutions = _solve_each(
+            [(each.id, each.evidence) for each in unknowns], solver, in_parallel=not model
+        )
     else:
-        evidence = _spectra.evidence_from(source, h, c, relative_integrals)
+        evidence = _spectra.evidence_from(source, h, c, relative_integrals, solvent)
         solutions = [Solution(source or "Unknown formula", evidence, solver(evidence))]
     if page:
         write_page(solutions, page)
@@ -96,30 +105,24 @@ def command(
         _print_one(solutions[0].candidates)
 
 
+def _read_library(path: Path) -> "Library":
+    from nmrbench.elucidation import Library
+
+    with Console(stderr=True).status("Reading the library") as status:
+        return Library.from_file(path, lambda done: status.update(f"Indexed {done:,} compounds"))
+
+
 def _search(library: "Library", effort: float, seed: int, top: int, evidence: Evidence) -> list["Candidate"]:
     from nmrbench.elucidation import solve
 
-    return solve(
-        evidence.formula,
-        evidence.h,
-        evidence.c,
-        relative_integrals=evidence.relative_integrals,
-        effort=effort,
-        seed=seed,
-        top=top,
-        library=library,
-    )
+    return solve(evidence.formula, **evidence.spectra, effort=effort, seed=seed, top=top, library=library)
 
 
-def _solve_file(
-    path: Path, relative_integrals: bool, solver: "Callable[[Evidence], list[Candidate]]", in_parallel: bool
+def _solve_each(
+    unknowns: list[tuple[str, Evidence]], solver: "Callable[[Evidence], list[Candidate]]", in_parallel: bool
 ) -> list["Solution"]:
     from nmrbench.elucidation import warm_up
-    from nmrbench.problems.unknowns import read_unknowns
 
-    unknowns = [
-        (each.id, each.evidence) for each in read_unknowns(path, relative_integrals=relative_integrals)
-    ]
     warm_up()
     solutions = (map_in_processes if in_parallel else map)(partial(_solve_row, solver), unknowns)
     return list(with_progress(solutions, "Solving", len(unknowns)))

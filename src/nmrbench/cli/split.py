@@ -14,7 +14,7 @@ from nmrbench import problems
 from nmrbench.cli._console import JsonOption, print_json, print_table
 from nmrbench.cli._problem_sets import SetArgument, load_with_progress, warn_of_keys
 from nmrbench.errors import InputError
-from nmrbench.files import atomic_path
+from nmrbench.files import atomic_path, check_not_an_input
 from nmrbench.problems.leakage import CLOSE_SIMILARITY, PartReport
 from nmrbench.problems.splitting import PARTS, check_shares
 from nmrbench.tables import write_csv
@@ -34,8 +34,10 @@ def command(
     out: Annotated[Path | None, typer.Option(help="The folder to write. NAME-split by default.")] = None,
     validation: Annotated[float, typer.Option(help="The share for validation.")] = 0.1,
     test: Annotated[float, typer.Option(help="The share for testing.")] = 0.1,
-    seed: int = 0,
-    file_format: Annotated[FileFormat, typer.Option("--format")] = FileFormat.JSONL,
+    seed: Annotated[int, typer.Option(help="Fixes which scaffolds go where.")] = 0,
+    file_format: Annotated[
+        FileFormat, typer.Option("--format", case_sensitive=False, help="Of the parts.")
+    ] = FileFormat.JSONL,
     exhaustive: Annotated[
         bool, typer.Option(help="Compare every pair for similarity, however many.")
     ] = False,
@@ -57,8 +59,8 @@ def command(
         "file_format": file_format,
     }
     files = [out / f"{part}.{ending}" for part in PARTS for ending in FileFormat]
-    if Path(name_or_path).resolve() in [file.resolve() for file in (*files, out / "assignment.csv")]:
-        raise InputError(f"The split would replace {name_or_path}. Choose another --out.")
+    for file in (*files, out / "assignment.csv"):
+        check_not_an_input(file, name_or_path)
     if not overwrite:
         _refuse_to_replace(out, files, settings)
     with Console(stderr=True).status("Splitting"):
@@ -130,4 +132,4 @@ def _print(parts: list[PartReport], out: Path) -> None:
         print(
             f"These are lower bounds, from {first.training_compared:,} training molecules. See --exhaustive."
         )
-    print(f"\nWrote {out}")
+    print(f"\nWrote {out}.")

@@ -31,7 +31,9 @@ def command(
     query: Annotated[
         str | None, typer.Argument(help="DuckDB SQL, a view's name, or - for standard input.")
     ] = None,
-    output: Annotated[_Format, typer.Option("--format", case_sensitive=False)] = _Format.TABLE,
+    output: Annotated[
+        _Format, typer.Option("--format", case_sensitive=False, help="How to print it.")
+    ] = _Format.TABLE,
     db: DbOption = DEFAULT_DB,
     as_json: JsonOption = False,
 ) -> None:

@@ -10,7 +10,7 @@ import typer
 from pydantic import ValidationError
 
 from nmrbench.cli import _simulate
-from nmrbench.cli._console import JsonOption, print_json
+from nmrbench.cli._console import JsonOption, print_json, print_written
 from nmrbench.errors import InputError
 from nmrbench.human_data import study
 from nmrbench.human_data.study.creation import CODES_FILE
@@ -34,7 +34,9 @@ _DEFAULT = study.Protocol()
 @command.command()
 def new(
     folder: Folder,
-    problems: Annotated[str, typer.Option(help="A problem set's name, or a file.")] = "nmr_challenge",
+    problems: Annotated[
+        str, typer.Option("--set", "--problems", help="A set's name, or a file of problems.")
+    ] = "nmr_challenge",
     participants: Participants = 30,
     name: Annotated[str | None, typer.Option(help="Shown on the pages and in reports. Default: DIR.")] = None,
     easy: Annotated[int, typer.Option(help="Easy problems for each participant.")] = _DEFAULT.easy,
@@ -128,7 +130,7 @@ def export(
         raise InputError(f"{out} belongs to a study. Choose another --out.")
     count = study.export_study(folder, out or sys.stdout)
     if out:
-        print(f"Wrote {count} attempts to {out}.")
+        print_written(count, "attempts", out, as_json=False)
 
 
 command.command("simulate")(_simulate.command)

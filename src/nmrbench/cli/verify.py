@@ -17,6 +17,7 @@ def command(
     h: _spectra.ProtonOption = None,
     c: _spectra.CarbonOption = None,
     relative_integrals: _spectra.RelativeOption = False,
+    solvent: _spectra.SolventOption = None,
     effort: _spectra.EffortOption = 1.0,
     page: _spectra.PageOption = None,
     remember: Annotated[
@@ -32,10 +33,8 @@ def command(
     from nmrbench.elucidation.presenting import Solution, write_page
 
     smiles = structure.strip() if read_smiles(structure) else _resolve(structure)
-    evidence = _spectra.evidence_from(formula_of(smiles), h, c, relative_integrals)
-    review = elucidation.review(
-        smiles, evidence.h, evidence.c, relative_integrals=relative_integrals, effort=effort
-    )
+    evidence = _spectra.evidence_from(formula_of(smiles), h, c, relative_integrals, solvent)
+    review = elucidation.review(smiles, **evidence.spectra, effort=effort)
     verdict = _verdict(review.verification.accepted, review.revision.smiles if review.revision else None)
     if page:
         shown = [review.proposal, *filter(None, [review.revision])]

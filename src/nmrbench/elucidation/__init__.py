@@ -8,7 +8,7 @@ from nmrbench.elucidation.revising import Review, edit, optimise, review
 from nmrbench.elucidation.solving import rank, retrieve, solve
 from nmrbench.elucidation.verification import MissingSignal, PeakMatch, Verification, verify
 
-ENGINE_VERSION = "1"
+ENGINE_VERSION = "2"
 """Raised whenever a change of code or weights can change an answer."""
 
 __all__ = [

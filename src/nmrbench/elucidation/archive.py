@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from nmrbench.elucidation import batches
+from nmrbench.elucidation.blame import blame
 from nmrbench.elucidation.kernels.compiled import Flags, Floats
 from nmrbench.elucidation.kernels.edits import list_edits, score_edits
 from nmrbench.elucidation.kernels.features import features_of
@@ -16,7 +17,9 @@ from nmrbench.elucidation.kernels.scoring import Batch, H, Memory, Target, costs
 # Whole structures share one pass, so that each is recorded once.
 _WHOLE = 0
 _KEPT_ABOVE_BEST = 35.0
-_MOST_EDITS = 6000
+# The best structure so far gets nearly every edit, and the others those that touch their worst atoms.
+_MOST_EDITS, _FOCUSED_EDITS = 6000, 500
+_NOISE = 0.3
 
 
 @dataclass(order=True)
@@ -36,7 +39,7 @@ class Archive:
         self.target, self.budget, self.most_atoms = target, budget, most_atoms
         self.found: list[Found] = []
         self._random = np.random.default_rng(seed)
-        size = 1 << (2 * budget + 50_000).bit_length()
+        size = 1 << (3 * budget + 50_000).bit_length()
         keys, costs, visits = np.zeros(size, np.uint64), np.zeros(size, np.float32), np.zeros(size, np.int64)
         self._memory = Memory(keys, costs, visits, np.zeros(1, np.int64))
         self._passes, self._families = count(_WHOLE + 1), count()
@@ -79,8 +82,10 @@ class Archive:
             parent.edited = True
         else:
             edits = edits[region[edits[:, 1:]].any(1)]
-        if len(edits) > _MOST_EDITS:
-            edits = edits[self._random.permutation(len(edits))[:_MOST_EDITS]]
+        most = _MOST_EDITS if parent.cost <= self._lowest or region is not None else _FOCUSED_EDITS
+        if len(edits) > most:
+            promise = blame(self.target, parent.graph)[edits[:, 1:4]].mean(1)
+            edits = edits[np.argsort(self._random.normal(-promise, _NOISE))[:most]]
         bound = float(max(self._lowest + _KEPT_ABOVE_BEST, parent.cost))
         graphs, costs = score_edits(self.target, self._memory, parent.graph, edits, _WHOLE, bound)
         return self._record(graphs, costs, "edit", parent.family)

@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from nmrbench.elucidation.kernels.compiled import Ints
-from nmrbench.elucidation.kernels.graph import COLUMNS, Graph
+from nmrbench.elucidation.kernels.graph import COLUMNS, ELEMENT, ELEMENTS, Graph
 from nmrbench.elucidation.kernels.scoring import Batch
+
+_ELEMENT_CODES = np.random.default_rng(0).integers(1 << 40, size=len(ELEMENTS))
 
 
 def batch_of(graphs: Sequence[Graph]) -> Batch:
@@ -36,6 +38,11 @@ def totals(batch: Batch, values: np.ndarray) -> Ints:
     """For each graph, the sum of a value over its atoms."""
     running = np.concatenate([[0], np.cumsum(values, dtype=np.int64)])
     return np.diff(running[batch.starts])
+
+
+def fingerprints(batch: Batch, column: int) -> Ints:
+    """Equal for graphs with the same heavy elements and the same sum of a column."""
+    return totals(batch, _ELEMENT_CODES[batch.atoms[:, ELEMENT]] + batch.atoms[:, column])
 
 
 def places_in_groups(groups: Ints) -> Ints:

@@ -7,12 +7,14 @@ import numpy as np
 from nmrbench.elucidation import batches
 from nmrbench.elucidation.archive import Archive
 from nmrbench.elucidation.kernels.assembly import SITES, Pieces, describe, join_each, propose
+from nmrbench.elucidation.kernels.graph import HYDROGENS
 from nmrbench.elucidation.kernels.scoring import Batch
 
 # With no formula, growth stops once pieces are this much worse than smaller ones were.
 _OVERGROWN = 15.0
 _JOINS_PER_PLACE = 3
 _ENDS_PER_SIZE = 3
+_CROWDING, _CROWDING_WITHOUT_FORMULA = 1.5, 3.5
 
 
 def shelve(archive: Archive, blocks: Batch) -> list[Pieces]:
@@ -33,6 +35,10 @@ def assemble(
     visit, lowest, ends = archive.new_pass(), np.inf, []
     for size in range(1, archive.most_atoms + 1):
         grown = _best_joins(archive, beams, stock, size, joins_per_size)
+        if size == archive.most_atoms:
+            # Two grown pieces may make up the formula, where no single block would.
+            halves = [beam for length, beam in beams.items() if 3 < length <= size / 2]
+            grown += _best_joins(archive, beams, halves, size, joins_per_size)
         fresh = [shelf.graphs for shelf in seeds if _size(shelf) == size]
         beam = _cheapest(
             archive, archive.set_aside_whole(batches.concatenate(grown + fresh), source), width, visit
@@ -52,7 +58,13 @@ def _size(shelf: Pieces) -> int:
 
 def _cheapest(archive: Archive, graphs: Batch, most: int, visit: int) -> Pieces:
     costs = archive.costs(graphs, visit)
-    order = np.argsort(costs, kind="stable")[: min(most, np.isfinite(costs).sum())]
+    order = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
+    if len(order) > most:
+        # Isomers leave the same atoms for later. If those cannot be placed, all of them are dead ends.
+        isomers = batches.fingerprints(graphs, HYDROGENS)[order]
+        crowding = _CROWDING if archive.target.exact else _CROWDING_WITHOUT_FORMULA
+        adjusted = costs[order] + crowding * np.sqrt(batches.places_in_groups(isomers))
+        order = order[np.sort(np.argsort(adjusted, kind="stable")[:most])]
     return describe(archive.target, batches.take(graphs, order))
 
 

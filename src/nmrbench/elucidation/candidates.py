@@ -48,10 +48,25 @@ def terms_of_proposals(proposals: Sequence[Proposal], spectra: Spectra) -> Float
         ranking.terms_of(
             [proposals[index].graph for index in indexes],
             make_target(spectra, Counter(dict(formula)), "accurate"),
+            spectra,
         )
         for formula, indexes in by_formula.items()
     ]
     return np.vstack(parts)[np.argsort(np.concatenate(list(by_formula.values())))]
+
+
+def best_proposals(proposals: Sequence[Proposal], spectra: Spectra, most: int) -> list[Proposal]:
+    costs = ranking.costs(terms_of_proposals(proposals, spectra)) if proposals else np.zeros(0)
+    return [proposals[index] for index in costs.argsort(kind="stable")[:most]]
+
+
+def chance_found(proposals: Sequence[Proposal], spectra: Spectra) -> float:
+    """That a search with a formula, whose best structures these are, has met the true one."""
+    if not proposals:
+        return 0.0
+    terms = terms_of_proposals(proposals, spectra)
+    best = int(ranking.costs(terms).argmin())
+    return ranking.chance_found(ranking.doubts(terms[best], len(proposals[best].graph), spectra, True))
 
 
 def best_candidates(

@@ -14,7 +14,7 @@ from nmrbench.elucidation.targets import Spectra, make_target
 _MOST_ATOMS = 60
 _LIMITS = {"N": 7, "O": 12, "S": 3, "Se": 1, "P": 1, "B": 1, "Si": 2, "F": 9, "Cl": 4, "Br": 3, "I": 2}
 _UNSEEN_PROTONS = 3
-_HETEROATOM_CREDIT = 0.5
+_HETEROATOM_CREDIT = 2.5
 # With no formula to fill, only the reward for explaining peaks makes pieces grow.
 _EAGERNESS = 1.8
 
@@ -25,6 +25,11 @@ def open_targets(spectra: Spectra) -> list[tuple[Target, int]]:
         _open_target(spectra, protons)
         for protons in readings_without_formula(spectra.h, spectra.relative_integrals)
     ]
+
+
+def likely_size(spectra: Spectra) -> int:
+    """In heavy atoms, to set the budget by."""
+    return 3 * len(spectra.c) // 2 + 2 if spectra.c else len(spectra.h) + 5
 
 
 def _open_target(spectra: Spectra, protons: Sequence[int | None]) -> tuple[Target, int]:

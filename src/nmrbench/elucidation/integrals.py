@@ -13,9 +13,18 @@ _MOST_PROTONS_IN_SMALLEST_PEAK = 6
 
 def proton_counts(peaks: Sequence[Peak], formula: Counter[str], relative: bool) -> list[int | None]:
     """The reading that best fits the formula. None where a peak has no integral, and 0 for a trace."""
+    return _per_peak(peaks, _scaled_to(peaks, formula, relative))
+
+
+def ratio_misfit(peaks: Sequence[Peak], formula: Counter[str]) -> float:
+    """How far from whole numbers the ratios stay. Uncharged, any formula could claim to fit them."""
+    return float(_rounding_cost(_scaled_to(peaks, formula, True)[None])[0])
+
+
+def _scaled_to(peaks: Sequence[Peak], formula: Counter[str], relative: bool) -> NDArray[np.float64]:
     areas = _areas(peaks)
     if not len(areas):
-        return [None] * len(peaks)
+        return areas
     if len(areas) < len(peaks):
         scales = np.ones(1)
     elif not relative and np.array_equal(areas, areas.round()):
@@ -27,11 +36,11 @@ def proton_counts(peaks: Sequence[Peak], formula: Counter[str], relative: bool) 
     exchangeable = 2 * formula["N"] + formula["O"] + formula["S"]
     unseen = np.maximum(-surplus, 0)
     misfit = 2.0 * np.maximum(surplus, 0) + 1.2 * unseen + 2.5 * np.maximum(unseen - exchangeable, 0)
-    return _per_peak(peaks, scaled[np.argmin(misfit + _rounding_cost(scaled))])
+    return np.asarray(scaled[np.argmin(misfit + _rounding_cost(scaled))])
 
 
 def readings_without_formula(peaks: Sequence[Peak], relative: bool) -> list[list[int | None]]:
-    """The likely readings where no formula sets the total, smallest first."""
+    """The likely readings where no formula sets the total, likeliest first."""
     areas = _areas(peaks)
     if not relative or not len(areas):
         return [_per_peak(peaks, areas)]
@@ -41,8 +50,8 @@ def readings_without_formula(peaks: Sequence[Peak], relative: bool) -> list[list
         costs = _rounding_cost(scaled)
         best = scaled[np.argmin(costs)]
         found.append((costs.min() + 0.1 * best.sum(), best))
-    least = min(cost for cost, _ in found)
-    return [_per_peak(peaks, scaled) for cost, scaled in found if cost < least + 1.5]
+    best_two = sorted(found, key=lambda reading: reading[0])[:2]
+    return [_per_peak(peaks, scaled) for cost, scaled in best_two if cost < best_two[0][0] + 1.5]
 
 
 def _area(peak: Peak) -> float | None:

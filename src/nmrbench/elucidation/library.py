@@ -3,9 +3,10 @@
 import gzip
 import hashlib
 import importlib.metadata
+import re
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
@@ -24,7 +25,9 @@ from nmrbench.files import atomic_path, cache_dir
 from nmrbench.parallel import map_in_processes
 
 _FORMAT = 1
-_BATCH = 5000
+_BATCH = 10_000
+# A molfile, a salt or an ion, or text that is hardly SMILES.
+_NEEDS_TIDYING = re.compile(r"[.+]|-\d*]|[^!-~]|^.{500}")
 _SCHEMA = pa.schema([("formula", pa.string()), ("smiles", pa.string())])
 
 
@@ -55,15 +58,18 @@ class Library:
         return cls(index)
 
     @classmethod
-    def from_file(cls, path: str | Path) -> "Library":
-        """An SDF file, a file with SMILES first on each line, or a table with a `smiles` column."""
+    def from_file(cls, path: str | Path, on_progress: Callable[[int], object] | None = None) -> "Library":
+        """An SDF file, a file with SMILES first on each line, or a table with a `smiles` column.
+
+        The first use of a file indexes it, and tells `on_progress` how many compounds are done.
+        """
         path = Path(path).expanduser()
         if not path.is_file():
             raise InputError(f"The library {path} is not a file.")
         with path.open("rb") as content:
             index = _index_path(hashlib.file_digest(content, "sha256").digest())
         if not index.exists():
-            tables = _read_all(_records_in(path))
+            tables = _read_all(_records_in(path), on_progress)
             if not any(map(len, tables)):
                 raise InputError(f"The library {path} holds no structure that can be read as SMILES or SDF.")
             _write(index, tables)
@@ -75,9 +81,8 @@ class Library:
     def with_formula(self, formula: str) -> list[str]:
         table = _open(self.index)
         rows = _rows_with(table, format_formula(parse_formula(formula)))
-        isomers = [
-            smiles for smiles in table["smiles"][rows.start : rows.stop].to_pylist() if read_smiles(smiles)
-        ]
+        mols = map(read_smiles, table["smiles"][rows.start : rows.stop].to_pylist())
+        isomers = [to_smiles(mol) for mol in mols if mol]
         if self.hides_reserved_scaffolds:
             return [
                 smiles
@@ -164,15 +169,28 @@ def _records_in(path: Path) -> Iterator[str]:
                 block.clear()
 
 
-def _read_all(records: Iterable[str]) -> list[pa.Table]:
+def _read_all(records: Iterable[str], on_progress: Callable[[int], object] | None = None) -> list[pa.Table]:
     """A few batches at a time, so that a file of millions is never in memory as text."""
     remaining, tables = iter(records), list[pa.Table]()
     while wave := [batch for _ in range(16) if (batch := list(islice(remaining, _BATCH)))]:
         tables += map_in_processes(_read_batch, wave)
+        if on_progress:
+            on_progress(sum(map(len, tables)))
     return tables
 
 
 def _read_batch(records: list[str]) -> pa.Table:
-    mols = (Chem.MolFromMolBlock(record) if "\n" in record else read_smiles(record) for record in records)
-    parts = (_neutral(main_component(mol)) for mol in mols if mol and mol.GetNumAtoms())
-    return _table([(formula_of(mol), to_smiles(mol)) for mol in parts])
+    return _table([row for record in records if (row := _row(record))])
+
+
+def _row(record: str) -> tuple[str, str] | None:
+    if not _NEEDS_TIDYING.search(record):
+        # Counting atoms needs no ring perception, which is most of the time. A look-up checks the rest.
+        if mol := Chem.MolFromSmiles(record, sanitize=False):
+            mol.UpdatePropertyCache(strict=False)
+        return (formula_of(mol), record) if mol and mol.GetNumAtoms() else None
+    mol = Chem.MolFromMolBlock(record) if "\n" in record else read_smiles(record)
+    if not mol or not mol.GetNumAtoms():
+        return None
+    part = _neutral(main_component(mol))
+    return formula_of(part), to_smiles(part)

@@ -11,6 +11,8 @@ from nmrbench.elucidation.kernels.network import Network
 from nmrbench.elucidation.kernels.prior import Counts, fill
 
 WEIGHTS = Path(__file__).with_name("weights")
+SOLVENTS = (None, "CDCl3", "DMSO-d6")
+"""The networks have a head for each. The first serves any other solvent, or an unknown one."""
 
 
 class Calibration(BaseModel):
@@ -32,9 +34,14 @@ def calibration() -> Calibration:
     return Calibration.model_validate_json((WEIGHTS / "calibration.json").read_bytes())
 
 
-@cache
-def network(name: str) -> Network:
+def network(name: str, solvent: str | None = None) -> Network:
     """The "fast" one also takes pieces, and guides the search. The "accurate" one ranks what it finds."""
+    heads = _network(name)
+    return heads._replace(output=heads.output[SOLVENTS.index(solvent if solvent in SOLVENTS else None)])
+
+
+@cache
+def _network(name: str) -> Network:
     with np.load(WEIGHTS / f"{name}.npz") as saved:
         return Network(*(_aligned(saved[field]) for field in Network._fields))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rdkit import Chem
 
 from nmrbench.chem import Nucleus, to_mol
+from nmrbench.chem.peak_text import find_solvent
 from nmrbench.elucidation import model
 from nmrbench.elucidation.graphs import to_graph
 from nmrbench.elucidation.kernels.features import features_of
@@ -27,10 +28,10 @@ class AtomShift:
     """How far apart a CH2's two protons are expected to lie, around `shift`."""
 
 
-def predict_shifts(structure: str | Chem.Mol) -> list[AtomShift]:
+def predict_shifts(structure: str | Chem.Mol, solvent: str | None = None) -> list[AtomShift]:
     """One 13C shift for each carbon, then one 1H shift for each atom that bears hydrogen."""
     graph = to_graph(to_mol(structure))
-    rows = predict(model.network("accurate"), graph, features_of(graph)).tolist()
+    rows = predict(model.network("accurate", find_solvent(solvent or "")), graph, features_of(graph)).tolist()
     calibration, carbons, protons = model.calibration(), [], []
     for atom, (c_shift, c_scale, h_shift, h_scale, half_gap) in enumerate(rows):
         on_carbon, hydrogens = bool(graph[atom, ELEMENT] == C), int(graph[atom, HYDROGENS])

@@ -26,11 +26,17 @@ class Refutation:
 
 
 def refutation(
-    answer_smiles: str, key_smiles: str, h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False
+    answer_smiles: str,
+    key_smiles: str,
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    solvent: str | None = None,
 ) -> Refutation | None:
     """What the key explains and the answer does not. None if nothing does, or the engine cannot tell."""
     try:
-        spectra = Spectra.read(h, c, relative_integrals)
+        spectra = Spectra.read(h, c, relative_integrals, solvent)
         key, answer = _assigned_key(key_smiles, spectra), assign(answer_smiles, spectra)
     except InputError:
         return None

@@ -18,7 +18,7 @@ from nmrbench.elucidation.verification import Verification
 from nmrbench.errors import InputError
 
 # How much better an isomer must fit before it overrules a chemist's proposal.
-REVISION_MARGIN = 2.0
+REVISION_MARGIN = 2.5
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,11 @@ def edit(
     c: Peaks = None,
     *,
     relative_integrals: bool = False,
+    solvent: str | None = None,
     top: int = 10,
 ) -> list[Candidate]:
     """The best of a structure and the isomers one edit away. With `atoms`, only edits that touch them."""
-    spectra, parent = Spectra.read(h, c, relative_integrals), given(smiles)
+    spectra, parent = Spectra.read(h, c, relative_integrals, solvent), given(smiles)
     archive = _archive_with(parent, spectra, 1.0, 0)
     archive.edit(archive.found[0], _region(parent, atoms))
     return best_candidates([parent, *best_found(archive)], spectra, top)
@@ -59,6 +60,7 @@ def optimise(
     c: Peaks = None,
     *,
     relative_integrals: bool = False,
+    solvent: str | None = None,
     effort: float = 1.0,
     seed: int = 0,
     top: int = 10,
@@ -67,27 +69,37 @@ def optimise(
 
     With no atoms, any part may change.
     """
-    spectra, parent = Spectra.read(h, c, relative_integrals), given(smiles)
-    archive, region = _archive_with(parent, spectra, effort / 3, seed), _region(parent, atoms)
-    rebuild(archive, region)
-    return best_candidates([parent, *best_found(archive)], spectra, top)
+    spectra = Spectra.read(h, c, relative_integrals, solvent)
+    return best_candidates(_rebuilt(given(smiles), atoms, spectra, effort, seed), spectra, top)
 
 
 def review(
-    smiles: str, h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False, effort: float = 1.0
+    smiles: str,
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    solvent: str | None = None,
+    effort: float = 1.0,
 ) -> Review:
     """Verify a proposed structure, and look for an isomer that fits clearly better."""
-    spectra = Spectra.read(h, c, relative_integrals)
+    spectra = Spectra.read(h, c, relative_integrals, solvent)
     checked = best_candidates([given(smiles)], spectra, 1)[0]
     if "." in smiles:
         return Review(checked, None)
-    best = optimise(
-        smiles, (), spectra.h, spectra.c, relative_integrals=relative_integrals, effort=effort, top=1
-    )[0]
+    best = best_candidates(_rebuilt(given(smiles), (), spectra, effort, 0), spectra, 1)[0]
     better = best.cost < checked.cost - REVISION_MARGIN and constitution_key(best.smiles) != constitution_key(
         smiles
     )
     return Review(checked, best if better else None)
+
+
+def _rebuilt(
+    parent: Proposal, atoms: Iterable[int], spectra: Spectra, effort: float, seed: int
+) -> list[Proposal]:
+    archive = _archive_with(parent, spectra, effort * 2 / 3, seed)
+    rebuild(archive, _region(parent, atoms))
+    return [parent, *best_found(archive)]
 
 
 def _archive_with(parent: Proposal, spectra: Spectra, effort: float, seed: int) -> Archive:

@@ -13,8 +13,8 @@ from nmrbench.elucidation.kernels.graph import Graph
 from nmrbench.elucidation.stock import fitting_blocks
 
 # Shares of the budget. Choosing the blocks takes most of the rest.
-_FIRST_ASSEMBLY, _FIRST_EDITS, _LATER_ASSEMBLY, _LATER_EDITS = 0.22, 0.12, 0.08, 0.08
-_ROUNDS = 3
+_FIRST_ASSEMBLY, _FIRST_EDITS, _LATER_ASSEMBLY, _LATER_EDITS = 0.2, 0.16, 0.06, 0.1
+_MOST_ROUNDS, _BUDGET_FOR_A_ROUND = 4, 2500
 _FAMILIES_CUT_UP = 12
 _COST_OF_A_TURN = 2.0
 
@@ -24,7 +24,7 @@ def search(archive: Archive) -> None:
     stock, turns = shelve(archive, fitting_blocks(archive)), Counter[int]()
     ends = assemble(archive, stock, stock, int(_FIRST_ASSEMBLY * archive.budget), "de novo")
     _refine(archive, int(_FIRST_EDITS * archive.budget), turns)
-    for _ in range(_ROUNDS):
+    for _ in range(min(1 + archive.budget // _BUDGET_FOR_A_ROUND, _MOST_ROUNDS)):
         pieces = shelve(
             archive, batches.concatenate([batches.batch_of(list(_pieces_of_best(archive))), ends])
         )

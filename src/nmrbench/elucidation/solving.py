@@ -3,13 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from nmrbench.chem import format_formula, formula_of, parse_formula, to_mol, to_smiles
-from nmrbench.elucidation import batches
+import numpy as np
+
+from nmrbench.chem import format_formula, parse_formula, to_mol
+from nmrbench.elucidation import batches, ranking
 from nmrbench.elucidation.archive import Archive
-from nmrbench.elucidation.candidates import Candidate, Proposal, best_candidates
-from nmrbench.elucidation.formula_search import open_targets
+from nmrbench.elucidation.candidates import (
+    Candidate,
+    Proposal,
+    best_candidates,
+    best_proposals,
+    chance_found,
+    terms_of_proposals,
+)
+from nmrbench.elucidation.formula_search import likely_size, open_targets
 from nmrbench.elucidation.graphs import element_code, formula_counts, to_graph
 from nmrbench.elucidation.kernels.graph import VALENCE
+from nmrbench.elucidation.kernels.scoring import terms_of_each
 from nmrbench.elucidation.library import Library
 from nmrbench.elucidation.search import search
 from nmrbench.elucidation.targets import Peaks, Spectra, make_target
@@ -18,6 +28,10 @@ from nmrbench.errors import InputError
 MAX_SEARCH_ATOMS = 100
 MAX_EFFORT = 50
 _FORMULAS_TRIED = 3
+_MOST_ISOMERS = 1000
+# Most problems yield to the first pass. The longer one runs only where the truth may have been missed.
+_PASSES, _SURELY_FOUND = (1, 3), 0.87
+_SAMPLED, _POLISHED = 40, 3
 
 
 def solve(
@@ -26,6 +40,7 @@ def solve(
     c: Peaks = None,
     *,
     relative_integrals: bool = False,
+    solvent: str | None = None,
     effort: float = 1.0,
     seed: int = 0,
     top: int = 10,
@@ -34,21 +49,27 @@ def solve(
 ) -> list[Candidate]:
     """The structures that best explain the spectra, best first. The same arguments give the same result.
 
-    `formula` may be None, and one spectrum may be left out. `effort` scales the work. The search also starts
-    from the SMILES in `start` and from the isomers in `library`, which is the default one unless given.
+    `formula` may be None, and one spectrum may be left out. Without `solvent`, it is read from the text's
+    heading. `effort` scales the work. The search also starts from the SMILES in `start` and from the isomers
+    in `library`, which is the default one unless given.
     """
-    spectra = Spectra.read(h, c, relative_integrals)
+    spectra = Spectra.read(h, c, relative_integrals, solvent)
     library = Library.default() if library is None else library
     found = proposals_for(formula, spectra, effort, seed, library, [given(smiles) for smiles in start])
     return best_candidates(found, spectra, top, formula_known=formula is not None)
 
 
 def rank(
-    structures: Iterable[str], h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False
+    structures: Iterable[str],
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    solvent: str | None = None,
 ) -> list[Candidate]:
     """The given SMILES in the order of their fit, each distinct structure once."""
     proposals = [given(smiles) for smiles in structures]
-    return best_candidates(proposals, Spectra.read(h, c, relative_integrals), len(proposals))
+    return best_candidates(proposals, Spectra.read(h, c, relative_integrals, solvent), len(proposals))
 
 
 def retrieve(
@@ -58,12 +79,12 @@ def retrieve(
     c: Peaks = None,
     *,
     relative_integrals: bool = False,
+    solvent: str | None = None,
     top: int = 10,
 ) -> list[Candidate]:
     """The library's compounds of this formula that fit the spectra best."""
-    return best_candidates(
-        _isomers(library, searchable(formula)), Spectra.read(h, c, relative_integrals), top
-    )
+    spectra = Spectra.read(h, c, relative_integrals, solvent)
+    return best_candidates(_isomers(library, searchable(formula), spectra), spectra, top)
 
 
 def given(smiles: str, source: str = "given") -> Proposal:
@@ -89,33 +110,36 @@ def searchable(formula: str) -> Counter[str]:
 
 
 def budget_for(atoms: int, effort: float) -> int:
-    """How many graphs a search may score."""
+    """How many graphs the first pass of a search may score."""
     if not 0 < effort <= MAX_EFFORT:
         raise InputError(f"The effort must be above 0 and at most {MAX_EFFORT}, not {effort}.")
-    return int(effort * min(max(10 * atoms**2.8, 4000), 110_000)) + 100
+    return int(effort * min(max(5 * atoms**2.8, 4000), 55_000)) + 100
 
 
 def proposals_for(
-    formula: str | None, spectra: Spectra, effort: float, seed: int, library: Library, starts: list[Proposal]
+    formula: str | None,
+    spectra: Spectra,
+    effort: float,
+    seed: int,
+    library: Library,
+    starts: list[Proposal],
+    passes: tuple[int, ...] = _PASSES,
 ) -> list[Proposal]:
     if formula is not None:
-        return _search(searchable(formula), spectra, effort, seed, library, starts)
-    found, targets = list(starts), open_targets(spectra)
+        return _search(searchable(formula), spectra, effort, seed, library, starts, passes)
+    found, targets = list[Proposal](), open_targets(spectra)
+    budget = 3 * budget_for(likely_size(spectra), effort) // (2 * len(targets))
     for target, most_atoms in targets:
-        archive = Archive(
-            target,
-            budget_for(max(most_atoms * 3 // 4, 17), effort) * 2 // 3 // len(targets),
-            seed,
-            most_atoms,
-        )
+        archive = Archive(target, budget, seed, most_atoms)
         archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
         search(archive)
         found += best_found(archive)
-    likely = dict.fromkeys(formula_of(each.smiles) for each in best_candidates(found, spectra, 10))
-    for likely_formula in list(likely)[:_FORMULAS_TRIED]:
-        if likely_formula.isalnum() and "C" in (counts := parse_formula(likely_formula)):
-            found += _search(counts, spectra, effort / (2 * _FORMULAS_TRIED), seed, library, found)
-    return found
+    found = best_proposals(found, spectra, 2 * _SAMPLED)
+    likely = dict.fromkeys(frozenset(formula_counts(each.graph).items()) for each in found[:10])
+    for counts in (Counter(dict(each)) for each in list(likely)[:_FORMULAS_TRIED]):
+        if counts["C"]:
+            found += _search(counts, spectra, effort / _FORMULAS_TRIED, seed, library, found, (1,))
+    return starts + found
 
 
 def best_found(archive: Archive) -> list[Proposal]:
@@ -132,21 +156,41 @@ def _search(
     seed: int,
     library: Library,
     starts: list[Proposal],
+    passes: tuple[int, ...],
 ) -> list[Proposal]:
     atoms = formula.total() - formula["H"]
-    archive = Archive(make_target(spectra, formula, "fast"), budget_for(atoms, effort), seed, atoms)
+    budget = budget_for(atoms, effort)
+    archive = Archive(make_target(spectra, formula, "fast"), sum(passes) * budget, seed, atoms)
     starts = [proposal for proposal in starts if formula_counts(proposal.graph) == formula]
     archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
-    archive.add(batches.batch_of([proposal.graph for proposal in _isomers(library, formula)]), "library")
-    search(archive)
+    archive.add(
+        batches.batch_of([proposal.graph for proposal in _isomers(library, formula, spectra)]), "library"
+    )
+    for factor in passes:
+        archive.budget = factor * budget
+        search(archive)
+        _polish(archive, spectra)
+        if factor == passes[-1] or chance_found(best_found(archive)[:_SAMPLED], spectra) > _SURELY_FOUND:
+            break
     return starts + best_found(archive)
 
 
-def _isomers(library: Library, formula: Counter[str]) -> list[Proposal]:
+def _polish(archive: Archive, spectra: Spectra) -> None:
+    """Edit the accurate network's favourites, which the fast one may have passed over."""
+    if best := archive.best(2 * _SAMPLED):
+        costs = ranking.costs(terms_of_proposals([Proposal(each.graph, "") for each in best], spectra))
+        for index in costs.argsort(kind="stable")[:_POLISHED]:
+            archive.edit(best[index], np.ones(len(best[index].graph), bool))
+
+
+def _isomers(library: Library, formula: Counter[str], spectra: Spectra) -> list[Proposal]:
+    """Of a large library's, those that the fast network likes best."""
     isomers = []
     for smiles in library.with_formula(format_formula(formula)):
         try:
-            isomers.append(given(to_smiles(to_mol(smiles)), "library"))
+            isomers.append(given(smiles, "library"))
         except InputError:
             continue  # A deuterated compound has the formula but cannot be scored.
-    return isomers
+    target = make_target(spectra, formula, "fast")
+    costs = terms_of_each(target, batches.batch_of([each.graph for each in isomers])) @ target.weights
+    return [isomers[index] for index in sorted(costs.argsort(kind="stable")[:_MOST_ISOMERS])]

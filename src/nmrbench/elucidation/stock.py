@@ -8,14 +8,15 @@ import numpy as np
 from nmrbench.elucidation import batches, blocks
 from nmrbench.elucidation.archive import Archive
 from nmrbench.elucidation.kernels.compiled import Floats, Ints
-from nmrbench.elucidation.kernels.graph import DEGREE, ELEMENT, OPEN, Graph
-from nmrbench.elucidation.kernels.scoring import Batch, H
+from nmrbench.elucidation.kernels.graph import DEGREE, OPEN, Graph
+from nmrbench.elucidation.kernels.scoring import Batch
 from nmrbench.elucidation.kernels.sites import possible_classes
-from nmrbench.elucidation.kernels.variants import variants_of
+from nmrbench.elucidation.kernels.variants import reshapings_of, variants_of
 
-_ELEMENT_CODES = np.random.default_rng(0).integers(1 << 40, size=H)
 # Shares of the budget: common blocks scored, variants scored, and blocks kept.
 _COMMON, _BRED, _KEPT = 0.15, 0.12, 0.1
+# With no formula to rule blocks out, those shares are this much larger.
+_WITHOUT_FORMULA = 3
 # This share of the stock is the commonest blocks, however they fit.
 _STAPLES = 0.3
 _SITE_REFUND, _CROWDING, _COST_OF_A_TURN = 2.5, 0.7, 2.0
@@ -23,10 +24,10 @@ _SITE_REFUND, _CROWDING, _COST_OF_A_TURN = 2.5, 0.7, 2.0
 
 def fitting_blocks(archive: Archive) -> Batch:
     """The common blocks that fit the spectra best, and variants bred from the best rings among them."""
-    visit = archive.new_pass()
-    common = blocks.common_blocks(archive.target, max(int(_COMMON * archive.budget), 1500))
-    stock, merits = _breed(archive, common, _merits(archive, common, visit), visit)
-    most = int(_KEPT * archive.budget) + 500
+    visit, budget = archive.new_pass(), archive.budget * (1 if archive.target.exact else _WITHOUT_FORMULA)
+    common = blocks.common_blocks(archive.target, max(int(_COMMON * budget), 1500))
+    stock, merits = _breed(archive, common, _merits(archive, common, visit), visit, _BRED * budget)
+    most = int(_KEPT * budget) + 500
     order = np.argsort(merits, kind="stable")[: np.isfinite(merits).sum()]
     # Without this, the stock would be little but variants of the one ring that fits best.
     adjusted = merits[order] + _CROWDING * np.sqrt(batches.places_in_groups(_skeletons(stock)[order]))
@@ -42,10 +43,10 @@ def _merits(archive: Archive, graphs: Batch, visit: int) -> Floats:
 
 def _skeletons(graphs: Batch) -> Ints:
     """Equal for blocks with the same elements and number of bonds."""
-    return batches.totals(graphs, _ELEMENT_CODES[graphs.atoms[:, ELEMENT]] + graphs.atoms[:, DEGREE])
+    return batches.fingerprints(graphs, DEGREE)
 
 
-def _breed(archive: Archive, common: Batch, merits: Floats, visit: int) -> tuple[Batch, Floats]:
+def _breed(archive: Archive, common: Batch, merits: Floats, visit: int, work: float) -> tuple[Batch, Floats]:
     """Vary the best ring block again and again, turning to other skeletons as one has had its turns."""
     graphs, queue, turns = list[Graph](), list[tuple[float, float, int, int]](), Counter[int]()
 
@@ -60,7 +61,7 @@ def _breed(archive: Archive, common: Batch, merits: Floats, visit: int) -> tuple
     has_ring = batches.totals(common, common.atoms[:, DEGREE]) >= 2 * np.diff(common.starts)
     # A molecule with no bond to cut, such as ethene, is a block with its sites closed.
     enqueue(common, merits, np.flatnonzero(has_ring | (np.diff(common.starts) == archive.most_atoms)))
-    formula, stop = archive.target.formula, archive.work + _BRED * archive.budget
+    formula, stop = archive.target.formula, archive.work + work
     classes, stock, all_merits = possible_classes(formula), [common], [merits]
     while queue and archive.work < stop:
         priority, merit, index, skeleton = heapq.heappop(queue)
@@ -70,7 +71,8 @@ def _breed(archive: Archive, common: Batch, merits: Floats, visit: int) -> tuple
             continue
         turns[skeleton] += 1
         stop -= 10
-        stock.append(archive.set_aside_whole(variants_of(graphs[index], formula, classes), "de novo"))
+        variants = [variants_of(graphs[index], formula, classes), reshapings_of(graphs[index], formula)]
+        stock.append(archive.set_aside_whole(batches.concatenate(variants), "de novo"))
         all_merits.append(_merits(archive, stock[-1], visit))
         enqueue(stock[-1], all_merits[-1], np.flatnonzero(all_merits[-1] < priority + 5))
     return batches.concatenate(stock), np.concatenate(all_merits)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nmrbench.chem import Nucleus, Peak, parse_peaks
+from nmrbench.chem.peak_text import find_solvent, solvent_of
 from nmrbench.elucidation import model, patterns
 from nmrbench.elucidation.graphs import element_code
 from nmrbench.elucidation.integrals import proton_counts
@@ -27,6 +28,7 @@ SEARCH_WEIGHTS = np.array(
     [*_CARBON_WEIGHTS, *_PROTON_WEIGHTS, *_PRIOR_WEIGHTS, -_HETEROATOM_CREDIT, _UNMET_WANT], np.float32
 )
 _CARBON_GAIN, _PROTON_GAIN = 2.2, 1.6
+_CARBON_FLOOR, _CARBON_SPREAD, _PROTON_FLOOR, _PROTON_SPREAD = 0.3, 1.05, 0.07, 1.2
 
 # Where common solvents, water, grease and TMS give peaks, which may stay unexplained.
 _STRAY_CARBONS = ((76.5, 77.7), (38.8, 40.5), (48.3, 49.7), (29.6, 29.9), (-0.1, 1.2))
@@ -38,10 +40,12 @@ class Spectra:
     h: tuple[Peak, ...]
     c: tuple[Peak, ...]
     relative_integrals: bool = False
+    solvent: str | None = None
 
     @classmethod
-    def read(cls, h: Peaks, c: Peaks, relative_integrals: bool) -> "Spectra":
-        spectra = cls(_read_peaks(h, "1H"), _read_peaks(c, "13C"), relative_integrals)
+    def read(cls, h: Peaks, c: Peaks, relative_integrals: bool, solvent: str | None) -> "Spectra":
+        named = find_solvent(solvent) if solvent else solvent_of(h, c)
+        spectra = cls(_read_peaks(h, "1H"), _read_peaks(c, "13C"), relative_integrals, named)
         if not spectra.h and not spectra.c:
             raise InputError("Give the peaks of a 1H spectrum, a 13C spectrum or both.")
         return spectra
@@ -71,7 +75,7 @@ def make_target(
         formula=counts,
         exact=True,
         seems_chiral=_seems_chiral(spectra.h, protons),
-        network=model.network(network),
+        network=model.network(network, spectra.solvent),
         counts=model.environment_counts(),
         weights=SEARCH_WEIGHTS,
     )
@@ -107,8 +111,8 @@ def _carbon_spectrum(peaks: Sequence[Peak], can_split: bool) -> Spectrum:
         extra=_padded([1.0 if may_be_stray(peak, "13C") else 6.0 for peak in peaks]),
         resolved=np.ones(len(peaks) + 1, np.int64),
         patterns=_padded_columns(patterns.carbon_pattern_costs(peaks, can_split and reported)),
-        floor=0.35,
-        spread=1.3,
+        floor=_CARBON_FLOOR,
+        spread=_CARBON_SPREAD,
         typical_scale=1.0,
         lines_listed=can_split and not reported,
     )
@@ -140,8 +144,8 @@ def _proton_spectrum(peaks: Sequence[Peak], protons: Sequence[int | None], total
         extra=_padded(extra),
         resolved=np.append(resolved, 0),
         patterns=_padded_columns(patterns.proton_pattern_costs(peaks)),
-        floor=0.05,
-        spread=1.2,
+        floor=_PROTON_FLOOR,
+        spread=_PROTON_SPREAD,
         typical_scale=0.1,
         lines_listed=False,
     )

@@ -21,7 +21,7 @@ _SHIFT_LIMIT, _PATTERN_LIMIT = 3.5, 2.3
 _LEAST_MISS = {"1H": 0.3, "13C": 4.0}
 _UNEXPLAINED_COST = 6.0
 # Published lists and the predictor both slip now and then, so a true structure may have a few faults.
-_FAULTY_SHARE = 0.25
+_FAULTY_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,20 @@ class Verification:
 
 
 def verify(
-    smiles: str, h: Peaks = None, c: Peaks = None, *, relative_integrals: bool = False
+    smiles: str,
+    h: Peaks = None,
+    c: Peaks = None,
+    *,
+    relative_integrals: bool = False,
+    solvent: str | None = None,
 ) -> Verification:
     """Assign the peaks to a structure's atoms and judge the fit."""
-    return verification_of(smiles, Spectra.read(h, c, relative_integrals))
+    return verification_of(smiles, Spectra.read(h, c, relative_integrals, solvent))
 
 
 def verification_of(smiles: str, spectra: Spectra) -> Verification:
     assigned = assign(smiles, spectra)
-    terms = ranking.terms_of([assigned.graph], assigned.target)[0]
+    terms = ranking.terms_of([assigned.graph], assigned.target, spectra)[0]
     misfit = ranking.misfit(terms, spectra)
     faults = sum(match.problem is not None for match in assigned.matches) + len(assigned.missing)
     return Verification(

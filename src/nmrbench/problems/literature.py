@@ -8,7 +8,7 @@ from rdkit import Chem
 
 from nmrbench import downloads
 from nmrbench.chem import Nucleus, Peak, read_smiles
-from nmrbench.chem.peak_text import find_solvent, parse_peak_lists
+from nmrbench.chem.peak_text import parse_peak_lists, solvent_of
 from nmrbench.errors import InputError
 from nmrbench.problems.model import Problem, ProblemSet
 from nmrbench.problems.posing import make_problem
@@ -86,7 +86,7 @@ def _problem(
     name: str | None = None,
     reactants: tuple[str, ...] = (),
 ) -> Problem:
-    solvent = find_solvent(h or "") or find_solvent(c or "")
+    solvent = solvent_of(h, c)
     return make_problem(
         id, structure, _peaks(h, "1H"), _peaks(c, "13C"), name=name, solvent=solvent, reactants=reactants
     )

@@ -4,7 +4,7 @@ from nmrbench.chem.peak_text.formatting import format_peaks
 from nmrbench.chem.peak_text.multiplicities import read_multiplicity, splittings
 from nmrbench.chem.peak_text.parsing import MAX_TEXT_LENGTH, parse_peak_lists, parse_peaks
 from nmrbench.chem.peak_text.signals import SHIFT_LIMITS
-from nmrbench.chem.peak_text.solvents import find_solvent
+from nmrbench.chem.peak_text.solvents import find_solvent, solvent_of
 
 __all__ = [
     "MAX_TEXT_LENGTH",
@@ -14,5 +14,6 @@ __all__ = [
     "parse_peak_lists",
     "parse_peaks",
     "read_multiplicity",
+    "solvent_of",
     "splittings",
 ]

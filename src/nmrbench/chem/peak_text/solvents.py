@@ -29,6 +29,11 @@ def find_solvent(text: str) -> str | None:
     return _named_in(_FIRST_SHIFT.split(text[:200], maxsplit=1)[0])
 
 
+def solvent_of(*spectra: object) -> str | None:
+    """The first solvent that any of the spectra, where they are text, is headed by."""
+    return next(filter(None, (find_solvent(each) for each in spectra if isinstance(each, str))), None)
+
+
 @lru_cache(1024)
 def _named_in(heading: str) -> str | None:
     match = _SOLVENT.search(clean(heading))

@@ -116,7 +116,8 @@ def score(target: Target, graph: Graph, features: Features, classes: Hashes) -> 
         terms[term], terms[MATCH_TERMS + term] = carbons.terms[term], protons.terms[term]
     for term in range(PRIOR_TERMS):
         terms[FIRST_PRIOR_TERM + term] = prior[term]
-    terms[HETEROATOMS] = len(graph) - counts[C]
+    # With no formula, a credit to whole structures would load them with atoms that no peak asks for.
+    terms[HETEROATOMS] = (len(graph) - counts[C]) * (unfinished or target.exact)
     terms[UNMET_WANTS] = unmet_wants(graph, target.formula - counts[: H + 1]) if unfinished else 0
     for term in range(TERMS):
         cost += terms[term] * target.weights[term]
