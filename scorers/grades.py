@@ -80,9 +80,6 @@ class Grade:
         """Equal for answers of the same constitution."""
         return None if self.smiles is None else Structure.of_smiles(self.smiles).constitution
 
-    def in_top(self, count: int) -> bool:
-        return self.rank is not None and self.rank <= count
-
     def with_details(self) -> "Grade":
         """Work out every detail now, as a worker should before it hands the grade back."""
         for detail in _COSTLY_DETAILS:

@@ -41,10 +41,6 @@ class StudyRecords:
     submissions: tuple[StudySubmission, ...]
     condition: str = "1H+13C+formula"
 
-    @property
-    def simulated_problems(self) -> bool:
-        return any(problem.simulated for problem in self.problems)
-
 
 def read_study(path: str | Path) -> StudyRecords:
     """Every attempt of everyone who has not withdrawn, from a study's folder or its file."""

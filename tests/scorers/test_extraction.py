@@ -141,7 +141,6 @@ def test_at_a_token_limit_only_a_finished_answer_counts(response, outcome):
 def test_a_ranked_list_is_graded_by_its_first_entry_and_gives_a_rank(response):
     grade = scorers.grade(REASONING + response, KEY)
     assert (grade.outcome, grade.rank, len(grade.candidates)) == ("wrong_isomer", 3, 3)
-    assert (grade.in_top(1), grade.in_top(5)) == (False, True)
 
 
 def test_a_backslash_survives_json_that_forgot_to_escape_it():

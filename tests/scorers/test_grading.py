@@ -214,3 +214,12 @@ def test_few_recorded_mistakes_go_unnamed(recorded):
     kinds = [grade.error_kind for grade in grades if grade.formula_match and not grade.correct]
     assert len(kinds) > 150
     assert kinds.count("other") <= 0.1 * len(kinds)
+
+
+@pytest.mark.parametrize("units", [3, 9])
+def test_a_belt_of_rings_is_graded_without_walking_every_way_round(units):
+    belt = "c1cc2ccc1" + "-c1ccc(cc1)" * units + "-c1ccccc1-c1cc3cc(C)c-2cc3cc1"
+    kekule = belt.replace("-c1ccccc1", "-C1=C([H])C=CC=C1")
+    assert scorers.grade_answer(kekule, belt).correct
+    grade = scorers.grade_answer(belt.replace("(C)", "([C@H](F)Cl)"), belt)
+    assert (grade.outcome, "@" in grade.smiles) == ("wrong_formula", True)

@@ -5,6 +5,7 @@ from rdkit import Chem, RDLogger
 from nmrbench.errors import InputError
 
 MAX_SMILES_LENGTH = 2000
+_RINGS_OF_A_BELT, _MOST_ALTERNATIVE_RINGS = 5, 12
 
 # Bad structures are ordinary input here, and are reported by return value.
 RDLogger.DisableLog("rdApp.*")
@@ -19,7 +20,21 @@ def read_smiles(text: str) -> Chem.Mol | None:
     text = text.strip()
     if not 0 < len(text) <= MAX_SMILES_LENGTH or not text.isascii() or len(text.split()) > 1:
         return None
+    if sum(map(text.count, "123456789")) >= 2 * _RINGS_OF_A_BELT:
+        bare = Chem.MolFromSmiles(text, sanitize=False)
+        if bare and len(Chem.GetSymmSSSR(bare)) > len(Chem.GetSSSR(bare)) + _MOST_ALTERNATIVE_RINGS:
+            return _with_smallest_rings(bare)
     return Chem.MolFromSmiles(text, _WHOLE_TEXT)
+
+
+def _with_smallest_rings(bare: Chem.Mol) -> Chem.Mol | None:
+    """A belt of rings has thousands of ways round, and RDKit could take hours to try each for aromaticity."""
+    mol = Chem.RemoveHs(bare, updateExplicitCount=True, sanitize=False)
+    Chem.GetSSSR(mol)
+    if Chem.SanitizeMol(mol, Chem.SANITIZE_ALL ^ Chem.SANITIZE_SYMMRINGS, catchErrors=True):
+        return None
+    Chem.AssignStereochemistry(mol, cleanIt=True)
+    return mol
 
 
 def to_mol(structure: str | Chem.Mol) -> Chem.Mol:
