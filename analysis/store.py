@@ -70,7 +70,14 @@ class Store:
         """Open or create a store for writing. It changes only if the block finishes."""
         file = Path(path).expanduser()
         file.parent.mkdir(parents=True, exist_ok=True)
-        store, unborn = cls(_connect(path, read_only=False)), False
+        existed = file.exists()
+        try:
+            store, unborn = cls(_connect(path, read_only=False)), False
+        except StoreError as error:
+            # A full disk leaves a header that could never be opened.
+            if not existed and "Could not write" in str(error):
+                file.unlink(missing_ok=True)
+            raise
         try:
             store.execute("BEGIN")
             digest = store._views_digest(path)

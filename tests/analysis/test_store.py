@@ -123,6 +123,15 @@ def test_regrade_applies_overrides_and_keeps_them(bench, cli):
     assert [change.after for change in regrade(bench.db, forget_rulings=True)] == ["unresolved"]
 
 
+def test_the_unsettled_answers_are_a_table_of_rulings(bench, cli):
+    bench.humans([("a", "p1", "=the usual ketone"), ("b", "p1", "=the usual ketone"), ("c", "p1", "ethanol")])
+    table = cli("sql", "unsettled_answers", "--format", "csv", "--db", bench.db)[1]
+    assert table.splitlines()[1:] == ["'=the usual ketone,,2,unresolved"]
+    (bench.folder / "rulings.csv").write_text(table.replace(",,", f",{key('p1')},"))
+    assert [each.attempts for each in regrade(bench.db, overrides=bench.folder / "rulings.csv")] == [2]
+    assert bench.rows("FROM unsettled_answers") == []
+
+
 def test_sql_reads_only_and_keeps_text_as_text(bench, cli):
     bench.humans([("a", "p1", "=HYPERLINK(1)")])
 

@@ -98,3 +98,11 @@ JOIN solver_problem_scores AS h USING (problem_set, problem_id)
 WHERE m.solver_kind NOT IN ('human', 'simulated') AND h.solver_kind IN ('human', 'simulated')
 GROUP BY ALL
 ORDER BY ALL;
+
+-- The answers that name no single structure, commonest first, as a table to fill in for `regrade --overrides`.
+CREATE VIEW unsettled_answers AS
+SELECT answer, '' AS ruling, sum(weight)::BIGINT AS count, outcome
+FROM attempts
+WHERE outcome IN ('ambiguous', 'unresolved') AND route IS DISTINCT FROM 'override' AND answer IS NOT NULL
+GROUP BY answer, outcome
+ORDER BY count DESC, answer, outcome;
