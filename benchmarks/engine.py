@@ -8,16 +8,15 @@ Logs are kept in logs/engine, so a finished row is not run again. All rows take 
 import argparse
 import json
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import psutil
 from inspect_ai.log import read_eval_log
+from measuring import INSPECT, Cost, measure
 
 from nmrbench import elucidation, problems
-from nmrbench.chem import to_mol
+from nmrbench.chem import Evidence, to_mol
 from nmrbench.errors import InputError
 from nmrbench.parallel import map_in_processes
 from nmrbench.problems import Problem, nmrgym
@@ -44,33 +43,19 @@ ROWS = {
 }
 
 
-def run(row: Row, effort: float, every: int, folder: Path) -> dict[str, float]:
-    """The run's wall time, its processes' CPU time, and the most memory that any of them held."""
+def run(row: Row, effort: float, every: int, folder: Path) -> Cost:
     timing = folder / "timing.json"
     if not timing.exists():
-        command = [str(Path(sys.executable).with_name("inspect")), "eval", f"nmrbench/{row.task}"]
-        command += ["--solver", "nmrbench/engine", "-S", f"effort={effort}", "--log-dir", str(folder)]
-        command += ["--display", "plain", *(f"-T{parameter}" for parameter in row.parameters)]
+        command = [INSPECT, "eval", f"nmrbench/{row.task}", *(f"-T{each}" for each in row.parameters)]
+        command += ["--solver", "nmrbench/engine", "-S", f"effort={effort}", "--log-dir", folder]
         if every > 1:
-            command += [
-                "--sample-id",
-                ",".join(problem.id for problem in problems.load(row.problem_set)[::every]),
-            ]
-        started, cpu, memory = time.perf_counter(), {}, 0
-        process = psutil.Popen(command, stdout=sys.stderr)
-        while process.poll() is None:
-            try:
-                for each in (process, *process.children(recursive=True)):
-                    cpu[each.pid], memory = sum(each.cpu_times()[:2]), max(memory, each.memory_info().rss)
-            except psutil.NoSuchProcess:
-                pass
-            time.sleep(0.25)
+            command += ["--sample-id", ",".join(each.id for each in problems.load(row.problem_set)[::every])]
+        print(f"Running in {folder}. `inspect view --log-dir {folder}` shows its progress.", file=sys.stderr)
+        cost = measure(*command)
         if read_eval_log(max(folder.glob("*.eval")), header_only=True).status != "success":
             raise SystemExit(f"The run in {folder} failed.")
-        timing.write_text(
-            json.dumps({"wall": time.perf_counter() - started, "cpu": sum(cpu.values()), "memory": memory})
-        )
-    return json.loads(timing.read_text())
+        timing.write_text(json.dumps(cost))
+    return Cost(*json.loads(timing.read_text()))
 
 
 def results(row: Row, folder: Path) -> pd.DataFrame:
@@ -80,7 +65,7 @@ def results(row: Row, folder: Path) -> pd.DataFrame:
         candidates, evidence = grade.get("candidates") or [], sample.metadata["evidence"]
         failure = "" if grade["correct"] else "uncovered"
         if candidates and not grade["correct"]:
-            failure = cause(problem, candidates[0], problem.c if evidence.get("c") else ())
+            failure = cause(problem.smiles, candidates[0], Evidence.model_validate(evidence))
         records.append(
             {
                 "problem": problem,
@@ -95,18 +80,18 @@ def results(row: Row, folder: Path) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
-def cause(problem: Problem, answer: str, c: tuple) -> str:
+def cause(key: str, answer: str, evidence: Evidence) -> str:
     """The search failed if the key would have beaten the answer, and the score if it would not."""
     try:
-        key, given = (elucidation.verify(smiles, problem.h, c).cost for smiles in (problem.smiles, answer))
+        right, given = (elucidation.verify(smiles, **evidence.spectra).cost for smiles in (key, answer))
     except InputError:
         return "uncovered"
-    return "search" if key < given else "scoring"
+    return "search" if right < given else "scoring"
 
 
 def accepted(case: tuple[Problem, str]) -> bool:
     problem, smiles = case
-    return elucidation.review(smiles, problem.h, problem.c).accepted
+    return elucidation.review(smiles, problem.h, problem.c, solvent=problem.solvent).accepted
 
 
 def report_verification(frame: pd.DataFrame, count: int) -> None:
@@ -144,8 +129,8 @@ def main() -> None:
             f"{name}: top-1 {frame['correct'].sum()}/{len(frame)} = {frame['correct'].mean():.1%}, "
             f"top-10 {frame['top10'].mean():.1%}, confident and right {sure.sum()}/{len(sure)}, "
             f"failures {frame['failure'][~frame['correct']].value_counts().to_dict()}, "
-            f"{timing['cpu'] / len(frame):.2f} CPU s a problem, "
-            f"{timing['wall']:.0f} s, {timing['memory'] / 1e6:.0f} MB",
+            f"{timing.cpu_seconds / len(frame):.2f} CPU s a problem, "
+            f"{timing.seconds:.0f} s, {timing.largest_megabytes:.0f} MB",
             flush=True,
         )
         if name in ("exp450", "molquest"):

@@ -151,6 +151,13 @@ def count_lost(folder: Path, acknowledged: list[Acknowledged]) -> int:
     )
 
 
+def report(sizes: list[int], seconds: float, problems: str = "practice", together: bool = False) -> None:
+    print("participants acknowledged lost median ms p95 ms p99 ms server CPU memory MB")
+    for participants in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(measure(Path(scratch, "study"), problems, participants, seconds, together), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--participants", type=int, nargs="+", default=[30, 300])
@@ -158,13 +165,7 @@ def main() -> None:
     parser.add_argument("--problems", default="practice")
     parser.add_argument("--together", action="store_true", help="everyone submits at the same instant")
     options = parser.parse_args()
-    print("participants acknowledged lost median ms p95 ms p99 ms server CPU memory MB")
-    for participants in options.participants:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch, "study")
-            print(
-                measure(folder, options.problems, participants, options.seconds, options.together), flush=True
-            )
+    report(options.participants, options.seconds, options.problems, options.together)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,12 @@ so ours also pays for its imports and for reading the problems. Name a case to r
 """
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
+
+from measuring import measure
 
 CASES = ("nmr_challenge", "literature")
 REPEATS = 2
@@ -64,18 +63,15 @@ def prepare(case: str, folder: Path) -> None:
     (folder / "replies.json").write_text(json.dumps(rows))
 
 
-def timed(side: str, folder: Path) -> tuple[float, float]:
-    before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    subprocess.run([sys.executable, __file__, side, folder], check=True)
-    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def main(cases: list[str]) -> None:
     print("         case   bare s   ours s  ratio  bare CPU  ours CPU  ratio")
     for case in cases or CASES:
         with tempfile.TemporaryDirectory() as scratch:
             prepare(case, Path(scratch))
-            runs = [[timed(side, Path(scratch)) for side in ("bare", "ours")] for _ in range(REPEATS)]
+            runs = [
+                [measure(sys.executable, __file__, side, scratch)[:2] for side in ("bare", "ours")]
+                for _ in range(REPEATS)
+            ]
         (bare, bare_cpu), (ours, ours_cpu) = (min(side) for side in zip(*runs, strict=True))
         print(
             f"{case:>13} {bare:>8.1f} {ours:>8.1f} {ours / bare:>6.2f}"
