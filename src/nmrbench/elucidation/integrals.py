@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nmrbench.chem import Peak
 
-_MOST_PROTONS_IN_SMALLEST_PEAK = 6
+_MOST_PROTONS_IN_SMALLEST_PEAK, _MOST_READINGS = 6, 4
 
 
 def proton_counts(peaks: Sequence[Peak], formula: Counter[str], relative: bool) -> list[int | None]:
@@ -50,8 +50,8 @@ def readings_without_formula(peaks: Sequence[Peak], relative: bool) -> list[list
         costs = _rounding_cost(scaled)
         best = scaled[np.argmin(costs)]
         found.append((costs.min() + 0.1 * best.sum(), best))
-    best_two = sorted(found, key=lambda reading: reading[0])[:2]
-    return [_per_peak(peaks, scaled) for cost, scaled in best_two if cost < best_two[0][0] + 1.5]
+    likely = sorted(found, key=lambda reading: reading[0])[:_MOST_READINGS]
+    return [_per_peak(peaks, scaled) for cost, scaled in likely if cost < likely[0][0] + 1.5]
 
 
 def _area(peak: Peak) -> float | None:

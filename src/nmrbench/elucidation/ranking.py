@@ -43,6 +43,7 @@ def doubts(best: Floats, atoms: int, spectra: Spectra, formula_known: bool) -> l
     """The signs, in a search's best structure, that the true one was missed."""
     peaks, fit = len(spectra.h) + len(spectra.c), misfit(best, spectra)
     strangeness = (float(costs(best)) - fit * peaks) / atoms
+    one_nucleus = not (spectra.h and spectra.c)
     return [
         1.0,
         fit,
@@ -50,7 +51,8 @@ def doubts(best: Floats, atoms: int, spectra: Spectra, formula_known: bool) -> l
         atoms / 10,
         fit * atoms / 10,
         not formula_known,
-        not (spectra.h and spectra.c),
+        one_nucleus,
+        one_nucleus and not formula_known,
     ]
 
 

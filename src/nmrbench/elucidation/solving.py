@@ -127,19 +127,27 @@ def proposals_for(
 ) -> list[Proposal]:
     if formula is not None:
         return _search(searchable(formula), spectra, effort, seed, library, starts, passes)
+    found = _search_any_formula(spectra, effort, seed, starts)
+    likely = dict.fromkeys(frozenset(formula_counts(each.graph).items()) for each in found[:10])
+    for counts in (Counter(dict(each)) for each in list(likely)[:_FORMULAS_TRIED]):
+        if counts["C"] and spectra.c:
+            found += _search(counts, spectra, effort / _FORMULAS_TRIED, seed, library, found, (1,))
+        else:
+            # Protons alone leave the formula so open that a search within one seldom gains.
+            found += _isomers(library, counts, spectra)
+    return starts + found
+
+
+def _search_any_formula(spectra: Spectra, effort: float, seed: int, starts: list[Proposal]) -> list[Proposal]:
     found, targets = list[Proposal](), open_targets(spectra)
-    budget = 3 * budget_for(likely_size(spectra), effort) // (2 * len(targets))
-    for target, most_atoms in targets:
+    shares = 1 / np.arange(1, len(targets) + 1)
+    budgets = (1.5 if spectra.c else 2) * budget_for(likely_size(spectra), effort) * shares / shares.sum()
+    for (target, most_atoms), budget in zip(targets, budgets.astype(int).tolist(), strict=True):
         archive = Archive(target, budget, seed, most_atoms)
         archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
         search(archive)
         found += best_found(archive)
-    found = best_proposals(found, spectra, 2 * _SAMPLED)
-    likely = dict.fromkeys(frozenset(formula_counts(each.graph).items()) for each in found[:10])
-    for counts in (Counter(dict(each)) for each in list(likely)[:_FORMULAS_TRIED]):
-        if counts["C"]:
-            found += _search(counts, spectra, effort / _FORMULAS_TRIED, seed, library, found, (1,))
-    return starts + found
+    return best_proposals(found, spectra, 2 * _SAMPLED)
 
 
 def best_found(archive: Archive) -> list[Proposal]:
