@@ -141,13 +141,14 @@ def proposals_for(
 def _search_any_formula(spectra: Spectra, effort: float, seed: int, starts: list[Proposal]) -> list[Proposal]:
     found, targets = list[Proposal](), open_targets(spectra)
     shares = 1 / np.arange(1, len(targets) + 1)
-    budgets = (1.5 if spectra.c else 2) * budget_for(likely_size(spectra), effort) * shares / shares.sum()
+    budgets = 1.5 * budget_for(likely_size(spectra), effort) * shares / shares.sum()
     for (target, most_atoms), budget in zip(targets, budgets.astype(int).tolist(), strict=True):
         archive = Archive(target, budget, seed, most_atoms)
         archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
         search(archive)
-        found += best_found(archive)
-    return best_proposals(found, spectra, 2 * _SAMPLED)
+        # With protons alone nearly each has its own formula, which makes ranking them the slow step.
+        found += best_found(archive)[: None if spectra.c else 10 + int(budget**0.5)]
+    return best_proposals(found, spectra, 2 * _SAMPLED if spectra.c else _SAMPLED)
 
 
 def best_found(archive: Archive) -> list[Proposal]:
