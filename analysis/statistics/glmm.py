@@ -130,7 +130,7 @@ def _levels(groups: pd.DataFrame) -> dict[str, Levels]:
             raise InputError(f"The grouping column {name!r} needs at least two levels.")
     levels = dict(sorted(levels.items(), key=lambda item: -item[1].max()))
     if sum(level.max() + 1 for level in list(levels.values())[1:]) > MAX_CROSSED_LEVELS:
-        raise InputError(f"All grouping columns but the largest may have {MAX_CROSSED_LEVELS} levels in all.")
+        raise InputError(f"Grouping columns but the largest may have {MAX_CROSSED_LEVELS:,} levels in all.")
     return levels
 
 

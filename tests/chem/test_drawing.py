@@ -47,6 +47,11 @@ def test_a_molecule_shows_its_heteroatoms_bonds_and_highlights():
     assert len(molecule_svg("Oc1ccccc1Br")) < 1200
 
 
+def test_a_belt_of_rings_is_drawn_without_walking_every_way_round():
+    belt = "c1cc2ccc1" + "-c1ccc(cc1)" * 10 + "-c1ccc-2cc1"
+    assert molecule_svg(belt, addressable=True).count('class="atom"') == 72
+
+
 def test_bad_smiles_is_refused():
     with pytest.raises(InputError):
         molecule_svg("C(C")

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from html import escape
 
 from rdkit import Chem
-from rdkit.Chem import rdDepictor
+from rdkit.Chem import rdCoordGen, rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
-from nmrbench.chem.molecules import to_mol
+from nmrbench.chem.molecules import is_belt, to_mol
 
 # Dark enough to read on white and on the highlight.
 _INK = (0.11, 0.13, 0.17)
@@ -73,7 +73,11 @@ def _draw(drawer: rdMolDraw2D.MolDraw2D, mol: Chem.Mol, highlight: Iterable[int]
         if bond.GetBeginAtomIdx() == atom and bond.GetEndAtomIdx() in atoms
     ]
     mol = Chem.Mol(mol)
-    rdDepictor.Compute2DCoords(mol, useRingTemplates=True)
+    if is_belt(mol):
+        rdCoordGen.AddCoords(mol)
+        rdDepictor.NormalizeDepiction(mol, canonicalize=0)
+    else:
+        rdDepictor.Compute2DCoords(mol, useRingTemplates=True)
     rdDepictor.StraightenDepiction(mol)
     options = drawer.drawOptions()
     options.clearBackground = False

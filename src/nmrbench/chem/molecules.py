@@ -22,13 +22,18 @@ def read_smiles(text: str) -> Chem.Mol | None:
         return None
     if sum(map(text.count, "123456789")) >= 2 * _RINGS_OF_A_BELT:
         bare = Chem.MolFromSmiles(text, sanitize=False)
-        if bare and len(Chem.GetSymmSSSR(bare)) > len(Chem.GetSSSR(bare)) + _MOST_ALTERNATIVE_RINGS:
+        if bare and is_belt(bare):
             return _with_smallest_rings(bare)
     return Chem.MolFromSmiles(text, _WHOLE_TEXT)
 
 
+def is_belt(mol: Chem.Mol) -> bool:
+    """A belt of rings has thousands of ways round, and RDKit could take hours to try each."""
+    copy = Chem.Mol(mol)
+    return len(Chem.GetSymmSSSR(copy)) > len(Chem.GetSSSR(copy)) + _MOST_ALTERNATIVE_RINGS
+
+
 def _with_smallest_rings(bare: Chem.Mol) -> Chem.Mol | None:
-    """A belt of rings has thousands of ways round, and RDKit could take hours to try each for aromaticity."""
     mol = Chem.RemoveHs(bare, updateExplicitCount=True, sanitize=False)
     Chem.GetSSSR(mol)
     if Chem.SanitizeMol(mol, Chem.SANITIZE_ALL ^ Chem.SANITIZE_SYMMRINGS, catchErrors=True):

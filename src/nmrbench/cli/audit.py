@@ -2,15 +2,16 @@
 
 from collections import Counter
 
-from nmrbench import problems
 from nmrbench.cli._console import JsonOption, print_json, print_table
 from nmrbench.cli._problem_sets import SetArgument, load_with_progress
+from nmrbench.problems.auditing import audit_each
 
 
 def command(name_or_path: SetArgument, as_json: JsonOption = False) -> None:
     """Check every spectrum against its key, and list the problems that are flagged and why."""
     problem_set = load_with_progress(name_or_path)
-    findings = {problem.id: problems.audit(problem) for problem in problem_set if problem.flags}
+    faulty = [problem for problem in problem_set if problem.flags]
+    findings = {problem.id: found for problem, found in zip(faulty, audit_each(faulty), strict=True)}
     counts = Counter(flag for problem in problem_set for flag in problem.flags)
     if as_json:
         flagged = [

@@ -3,9 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import chain
 from typing import NamedTuple
 
 from nmrbench.chem import Peak, to_mol
+from nmrbench.parallel import map_in_processes
 from nmrbench.problems.keys import CARBON_GROUPS, PROTON_GROUPS, Key, describe_key
 from nmrbench.problems.model import Problem
 
@@ -14,6 +16,7 @@ MIN_CARBON_SHARE = 0.9
 _PROTON_RANGE = (-5, 20)
 # Iodine can shield an aromatic carbon almost this far.
 _LOWEST_AROMATIC = 68
+_BATCH = 2000
 
 
 class Flag(StrEnum):
@@ -39,7 +42,19 @@ class Finding(NamedTuple):
 
 def audit(problem: Problem) -> list[Finding]:
     """The reason for each of a problem's flags."""
-    return list(find_faults(describe_key(to_mol(problem.smiles)), problem.h, problem.c))
+    return audit_each([problem])[0]
+
+
+def audit_each(problems: Sequence[Problem]) -> list[list[Finding]]:
+    """`audit` for many, on all cores."""
+    smiles = [problem.smiles for problem in problems]
+    batches = [smiles[start : start + _BATCH] for start in range(0, len(smiles), _BATCH)]
+    keys = chain.from_iterable(map_in_processes(_describe, batches))
+    return [list(find_faults(key, each.h, each.c)) for key, each in zip(keys, problems, strict=True)]
+
+
+def _describe(structures: list[str]) -> list[Key]:
+    return [describe_key(to_mol(smiles)) for smiles in structures]
 
 
 def find_faults(key: Key, h: Sequence[Peak], c: Sequence[Peak]) -> Iterator[Finding]:
