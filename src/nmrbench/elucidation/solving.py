@@ -31,6 +31,8 @@ _FORMULAS_TRIED = 3
 _MOST_ISOMERS = 1000
 # Most problems yield to the first pass. The longer one runs only where the truth may have been missed.
 _PASSES, _SURELY_FOUND = (1, 3), 0.87
+# These keep the mean time on literature problems under ten seconds. More effort lifts both budgets.
+_MOST_ATOMS_FOR_TWO_PASSES, _MOST_WORK_WITHOUT_FORMULA = 40, 28_000
 _SAMPLED, _POLISHED = 40, 3
 
 
@@ -127,6 +129,7 @@ def proposals_for(
 ) -> list[Proposal]:
     if formula is not None:
         return _search(searchable(formula), spectra, effort, seed, library, starts, passes)
+    effort *= min(1, effort * _MOST_WORK_WITHOUT_FORMULA / budget_for(likely_size(spectra), effort))
     found = _search_any_formula(spectra, effort, seed, starts)
     likely = dict.fromkeys(frozenset(formula_counts(each.graph).items()) for each in found[:10])
     for counts in (Counter(dict(each)) for each in list(likely)[:_FORMULAS_TRIED]):
@@ -169,6 +172,7 @@ def _search(
 ) -> list[Proposal]:
     atoms = formula.total() - formula["H"]
     budget = budget_for(atoms, effort)
+    passes = passes if atoms <= _MOST_ATOMS_FOR_TWO_PASSES else passes[:1]
     archive = Archive(make_target(spectra, formula, "fast"), sum(passes) * budget, seed, atoms)
     starts = [proposal for proposal in starts if formula_counts(proposal.graph) == formula]
     archive.add(batches.batch_of([proposal.graph for proposal in starts]), "given")
