@@ -2,7 +2,8 @@
 
     python benchmarks/engine.py [ROW ...] [--effort 1] [--every 1] [--verify 100] [--save-answers]
 
-Logs are kept in logs/engine, so a finished row is not run again. All rows take about an hour on two cores.
+Logs are kept in logs/engine, so a finished row is not run again.
+All rows take about 100 minutes on two cores.
 """
 
 import argparse

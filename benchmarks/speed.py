@@ -3,7 +3,7 @@
     python benchmarks/speed.py [FEATURE ...] [--size N]
 
 Every time is of a new process, from start to exit, in a fresh copy of the inputs. The model is a
-loopback server that answers at once. It takes about 12 minutes on two cores, and needs the published data.
+loopback server that answers at once. It takes about half an hour on two cores, and needs the published data.
 """
 
 import argparse
