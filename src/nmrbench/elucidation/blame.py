@@ -20,4 +20,5 @@ def blame(target: Target, graph: Graph) -> Floats:
     own = own[first[groups]].clip(0, _MOST)
     bonded = np.arange(MAX_DEGREE) < graph[:, DEGREE, None]
     nearby = np.where(bonded, own.take(graph[:, NEIGHBOUR:], mode="clip"), 0).max(1)
-    return np.where(graph[:, ELEMENT] == C, (own + nearby) / 2, np.maximum(own, nearby))
+    blamed: Floats = np.where(graph[:, ELEMENT] == C, (own + nearby) / 2, np.maximum(own, nearby))
+    return blamed
