@@ -22,7 +22,8 @@ class Laplace:
 
     def __init__(self, x: Floats, y: Floats, weights: Floats, levels: Sequence[Levels]) -> None:
         self.x, self.y, self.weights = x, y, weights
-        sizes = [int(level.max()) + 1 for level in levels]
+        # Once separated rows are dropped, a factor may have no level left. It keeps an idle one.
+        sizes = [max(int(level.max()), 0) + 1 for level in levels]
         starts = np.cumsum([0, *sizes])
         self.size, self.first, self.rest = sum(sizes), sizes[0], sum(sizes[1:])
         self.present = np.array([level >= 0 for level in levels], dtype=float)

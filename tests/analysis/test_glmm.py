@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from support.glmm_tables import FORMULA, GROUPS, SMALL_TABLES, study_table
 
@@ -106,3 +107,15 @@ def test_a_variance_without_bound_is_not_called_converged(table):
 def test_bad_models_are_refused(table, formula, groups, cause):
     with pytest.raises(InputError, match=cause):
         fit_glmm(table, formula, groups)
+
+
+def test_a_class_that_gets_nothing_right_leaves_no_participant_to_fit():
+    people = [("class", f"p{person}", problem, 0) for person in range(3) for problem in range(8)]
+    model = [
+        ("model", None, problem, int(turn < problem % 4 + 1)) for problem in range(8) for turn in range(5)
+    ]
+    rows = pd.DataFrame(people + model, columns=["solver", "participant", "problem", "correct"])
+    with pytest.warns(GlmmWarning):
+        fit = fit_glmm(rows, "correct ~ solver", ["problem", "participant"], optional_groups=["participant"])
+    assert fit.separated
+    assert fit.params.isna().all()
