@@ -21,7 +21,8 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SAVED_AS = {"toml": "grid.toml", "csv": "mine.csv"}
 # These wait for Ctrl-C, take minutes, or are the tests themselves.
 NOT_RUN = re.compile(r"inspect view|pytest|python |for step|gpg |mkdir ")
-ONLY_PARSED = re.compile(r"nmrbench (demo|study serve|sweep paper|fetch --to /)")
+# Inspect remembers a model for the life of the process, with the address of an earlier page's server.
+ONLY_PARSED = re.compile(r"nmrbench (demo|study serve|sweep (paper|grid.toml +#)|fetch --to /)")
 SMALLER = {r"--(limit|count) \d+": r"--\1 1", "add-recorded$": "add-recorded nmr_challenge"}
 
 
